@@ -1,0 +1,56 @@
+# One makefile for the whole tree. Each folder lists its targets in a local.mk, included below.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h $(ENGINE_CPPFLAGS) $(DEPENDENCY_CPPFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -fno-semantic-interposition \
+	-Wall -Wextra -Wconversion $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+AM_CXXFLAGS = -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+
+# What the library links, and so what a program that calls CUDA, OpenCL or hwloc beside it links too.
+SYSTEM_LIBS = $(CUDA_LIBS) $(OPENCL_LIBS) $(HWLOC_LIBS) -ldl -lm
+if ORRERY_ENGINE
+ENGINE_CPPFLAGS = -Isrc/include -I$(srcdir)/src/include -I$(srcdir)/src
+ENGINE_LIBS = liborrery.la $(SYSTEM_LIBS)
+else
+ENGINE_LIBS = $(STARPU_LIBS) $(SYSTEM_LIBS)
+endif
+LDADD = $(ENGINE_LIBS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+dist_man_MANS =
+BUILT_SOURCES =
+TESTS =
+CLEANFILES = $(opencl_headers) $(cuda_depfiles)
+
+# $(call sources,PATTERN): the matching files in any folder of code.
+sources = $(wildcard $(foreach top,src src/* codelets apps tests,$(srcdir)/$(top)/$(1) $(srcdir)/$(top)/*/$(1)))
+EXTRA_DIST = .clang-format $(wildcard $(srcdir)/doc/*.* $(srcdir)/doc/*/*.md) \
+	$(filter-out %.cl.h %/starpu_config.h,$(call sources,*.h)) $(call sources,*.cuh) $(call sources,*.cl)
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+# Tests keep their performance models in the build tree.
+AM_TESTS_ENVIRONMENT = export ENGINE=$(ENGINE) top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	STARPU_HOME='$(abs_top_builddir)/test-home' MPIEXEC='$(MPIEXEC)'; mkdir -p "$$STARPU_HOME";
+
+clean-local: clean-on-starpu
+	rm -rf test-home
+
+include m4/kernels.mk
+include m4/on-starpu.mk
+
+if ORRERY_ENGINE
+include src/local.mk
+endif
+
+# Codelets
+
+# Programs
+
+# Tests
