@@ -52,5 +52,6 @@ endif
 # Codelets
 
 # Programs
+include apps/common/local.mk
 
 # Tests

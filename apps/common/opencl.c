@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef STARPU_USE_OPENCL
+#ifdef HAVE_OPENCL
 enum { MAX_KERNELS = 16, MAX_DIMENSIONS = 3, NAME_SIZE = 128 };
 
 struct app_cl_build {

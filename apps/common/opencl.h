@@ -1,10 +1,10 @@
-/* OpenCL programs whose source is inside the binary, on either engine. Empty without STARPU_USE_OPENCL. */
+/* OpenCL programs whose source is inside the binary, on either engine. Empty without HAVE_OPENCL. */
 #ifndef APP_OPENCL_H
 #define APP_OPENCL_H
 
 #include <starpu.h>
 
-#ifdef STARPU_USE_OPENCL
+#ifdef HAVE_OPENCL
 #include <starpu_opencl.h>
 #include <stdbool.h>
 
