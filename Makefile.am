@@ -1,7 +1,7 @@
 # One makefile for the whole tree. Each folder lists its targets in a local.mk, included below.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h $(ENGINE_CPPFLAGS) $(DEPENDENCY_CPPFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) -include config.h $(ENGINE_CPPFLAGS) $(DEPENDENCY_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 	-Wall -Wextra -Wconversion $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 AM_CXXFLAGS = -pthread -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)

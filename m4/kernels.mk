@@ -3,7 +3,7 @@
 SUFFIXES = .cu
 nvcc_verbose = $(if $(filter 0,$(or $(V),$(AM_DEFAULT_VERBOSITY))),@echo "  NVCC    " $@;)
 # Without exceptions and guarded statics the objects need no C++ runtime, so the C compiler links them.
-NVCC_COMPILE = $(NVCC) -std=c++17 $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) \
+NVCC_COMPILE = $(NVCC) -std=c++17 $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) \
 	--compiler-options=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall \
 	$(if $(WERROR_CFLAGS),--Werror=all-warnings) $(NVCC_ARCH_FLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $*.cu.d
 
