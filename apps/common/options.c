@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Codes for getopt_long, above every character. Option i of the table has code FIRST_OPTION + i. */
-enum { HELP = 256, VERSION, FIRST_OPTION };
+enum { SHOW_HELP = 256, SHOW_VERSION, FIRST_OPTION };
 enum { HELP_COLUMN = 24, LIST_SIZE = 256 };
 
 static const char *program = "orrery";
@@ -176,8 +176,8 @@ static struct option *getopt_table(const struct app_option *options)
 	for (int i = 0; i < count; i++)
 		table[i] = (struct option){options[i].name, options[i].flag ? no_argument : required_argument,
 					   NULL, FIRST_OPTION + i};
-	table[count] = (struct option){"help", no_argument, NULL, HELP};
-	table[count + 1] = (struct option){"version", no_argument, NULL, VERSION};
+	table[count] = (struct option){"help", no_argument, NULL, SHOW_HELP};
+	table[count + 1] = (struct option){"version", no_argument, NULL, SHOW_VERSION};
 	return table;
 }
 
@@ -186,7 +186,7 @@ static void refuse(int code, const char *word)
 {
 	if (code == ':')
 		app_usage_error("%s needs a value", word);
-	if (optopt >= HELP)
+	if (optopt >= SHOW_HELP)
 		app_usage_error("'%s' takes no value", word);
 	if (optopt)
 		app_usage_error("unknown option '-%c'", optopt);
@@ -208,9 +208,9 @@ int app_parse(const struct app_command *command, int argc, char **argv)
 			app_usage_error("unexpected argument '%s'", argv[optind]);
 		return optind;
 	}
-	if (code == HELP || code == 'h')
+	if (code == SHOW_HELP || code == 'h')
 		print_help(command);
-	else if (code == VERSION)
+	else if (code == SHOW_VERSION)
 		print_version();
 	else
 		refuse(code, argv[optind - 1]);
