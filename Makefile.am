@@ -50,8 +50,12 @@ include src/local.mk
 endif
 
 # Codelets
+include codelets/blas/local.mk
 
 # Programs
 include apps/common/local.mk
+include apps/dense/local.mk
+include apps/gemm/local.mk
+include apps/cholesky/local.mk
 
 # Tests

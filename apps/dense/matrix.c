@@ -1,0 +1,127 @@
+/* Where tiles live, and how they and their tasks are handed to the runtime. */
+#include "apps/dense/matrix.h"
+
+#include "apps/common/memory.h"
+#include "apps/common/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Tiles start on cache lines of their own. HANDLE_BYTES is a generous guess at the runtime's record. */
+enum { TILE_ALIGNMENT = 64, HANDLE_BYTES = 2048 };
+
+int dense_tile_count(int size, int tile)
+{
+	return (size + tile - 1) / tile;
+}
+
+int dense_tile_side(const struct dense_shape *shape, int index)
+{
+	return blas_min(shape->tile, shape->size - index * shape->tile);
+}
+
+double dense_matrix_bytes(const struct dense_shape *shape)
+{
+	double count = dense_tile_count(shape->size, shape->tile);
+	double stored = shape->symmetric && !shape->one_array ? (count + 1) / (2 * count) : 1;
+	return stored *
+	       ((double)shape->size * shape->size * (double)shape->element + count * count * HANDLE_BYTES);
+}
+
+static bool exists(const struct dense_matrix *matrix, int row, int column)
+{
+	return row >= column || !matrix->shape.symmetric;
+}
+
+/* Gives each tile its size and offset, and returns the bytes that they span. */
+static size_t lay_out(struct dense_matrix *matrix)
+{
+	const struct dense_shape *shape = &matrix->shape;
+	const struct blas_tile whole = {.element = shape->element, .ld = shape->size};
+	size_t line = TILE_ALIGNMENT / shape->element;
+	size_t used = 0;
+	for (int j = 0; j < matrix->count; j++)
+		for (int i = 0; i < matrix->count; i++) {
+			struct blas_tile *tile = &matrix->tiles[j * matrix->count + i];
+			*tile = blas_part(whole, i * shape->tile, j * shape->tile, dense_tile_side(shape, i),
+					  dense_tile_side(shape, j));
+			if (shape->one_array || !exists(matrix, i, j))
+				continue;
+			tile->offset = used;
+			tile->ld = tile->rows;
+			used += ((size_t)tile->rows * (size_t)tile->columns + line - 1) / line * line;
+		}
+	return (shape->one_array ? (size_t)shape->size * (size_t)shape->size : used) * shape->element;
+}
+
+void dense_matrix_create(struct dense_matrix *matrix, const struct dense_shape *shape)
+{
+	int count = dense_tile_count(shape->size, shape->tile);
+	*matrix = (struct dense_matrix){.shape = *shape, .count = count};
+	matrix->tiles = app_calloc((size_t)count * (size_t)count, sizeof *matrix->tiles);
+	matrix->handles = app_calloc((size_t)count * (size_t)count, sizeof(starpu_data_handle_t));
+	matrix->bytes = lay_out(matrix);
+	if (shape->pageable)
+		matrix->memory = malloc(matrix->bytes);
+	else if (starpu_malloc(&matrix->memory, matrix->bytes) != 0)
+		matrix->memory = NULL;
+	if (!matrix->memory)
+		app_fatal("not enough memory for a matrix of %zu bytes", matrix->bytes);
+	for (int j = 0; j < count; j++)
+		for (int i = 0; i < count; i++)
+			if (exists(matrix, i, j))
+				matrix->tiles[j * count + i].base = (uintptr_t)matrix->memory;
+}
+
+void dense_matrix_destroy(struct dense_matrix *matrix)
+{
+	if (matrix->shape.pageable)
+		free(matrix->memory);
+	else
+		starpu_free_noflag(matrix->memory, matrix->bytes);
+	free(matrix->handles);
+	free(matrix->tiles);
+}
+
+starpu_data_handle_t dense_register(struct blas_tile tile)
+{
+	starpu_data_handle_t handle = NULL;
+	starpu_matrix_data_register(&handle, tile.base ? STARPU_MAIN_RAM : -1,
+				    tile.base ? (uintptr_t)blas_data(tile) : 0, (uint32_t)tile.ld,
+				    (uint32_t)tile.rows, (uint32_t)tile.columns, tile.element);
+	return handle;
+}
+
+void dense_matrix_register(struct dense_matrix *matrix)
+{
+	for (int j = 0; j < matrix->count; j++)
+		for (int i = 0; i < matrix->count; i++)
+			if (exists(matrix, i, j))
+				matrix->handles[j * matrix->count + i] =
+					dense_register(dense_tile(matrix, i, j));
+}
+
+void dense_matrix_unregister(struct dense_matrix *matrix)
+{
+	for (int i = 0; i < matrix->count * matrix->count; i++)
+		if (matrix->handles[i])
+			starpu_data_unregister(matrix->handles[i]);
+}
+
+void dense_submit(struct starpu_codelet *codelet, int priority, const starpu_data_handle_t *handles)
+{
+	struct starpu_data_descr buffers[STARPU_NMAXBUFS];
+	for (int i = 0; i < codelet->nbuffers; i++)
+		buffers[i] = (struct starpu_data_descr){.handle = handles[i], .mode = codelet->modes[i]};
+	int status = starpu_task_insert(codelet, STARPU_PRIORITY, priority, STARPU_DATA_MODE_ARRAY, buffers,
+					codelet->nbuffers, 0);
+	if (status != 0)
+		app_fatal("cannot submit %s: %s", codelet->name,
+			  status == -ENODEV ? "no worker can run it" : strerror(-status));
+}
+
+bool dense_has_devices(void)
+{
+	return starpu_worker_get_count() > starpu_cpu_worker_get_count();
+}
