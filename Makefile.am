@@ -30,7 +30,7 @@ CLEANFILES = $(opencl_headers) $(cuda_depfiles)
 
 # $(call sources,PATTERN): the matching files in any folder of code.
 sources = $(wildcard $(foreach top,src src/* codelets apps tests,$(srcdir)/$(top)/$(1) $(srcdir)/$(top)/*/$(1)))
-EXTRA_DIST = .clang-format $(wildcard $(srcdir)/doc/*.* $(srcdir)/doc/*/*.md) \
+EXTRA_DIST = bootstrap .clang-format .clang-tidy $(wildcard $(srcdir)/doc/*.* $(srcdir)/doc/*/*.md) \
 	$(filter-out %.cl.h %/starpu_config.h,$(call sources,*.h)) $(call sources,*.cuh) $(call sources,*.cl)
 
 TEST_EXTENSIONS = .sh
@@ -47,6 +47,7 @@ include m4/on-starpu.mk
 
 if ORRERY_ENGINE
 include src/local.mk
+include pkgconfig/local.mk
 endif
 
 # Codelets
@@ -57,5 +58,7 @@ include apps/common/local.mk
 include apps/dense/local.mk
 include apps/gemm/local.mk
 include apps/cholesky/local.mk
+include apps/bench/local.mk
 
 # Tests
+include tests/install/local.mk

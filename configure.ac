@@ -5,7 +5,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 dnl The makefiles use GNU make's wildcards and pattern rules.
-AM_INIT_AUTOMAKE([1.14 foreign nostdinc subdir-objects tar-ustar -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.14 foreign no-define nostdinc subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -75,6 +75,7 @@ DEPENDENCY_CPPFLAGS=`echo " $STARPU_CFLAGS $HWLOC_CFLAGS $DEPENDENCY_CPPFLAGS " 
 	sed -e 's| -I/usr/include/* | |g' -e 's| -I| -isystem |g' -e 's| -pthread| |g'`
 AC_SUBST([DEPENDENCY_CPPFLAGS])
 
+ORRERY_PKGCONFIG
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

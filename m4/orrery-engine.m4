@@ -41,12 +41,12 @@ AS_IF([test $starpu_version = no],
 	[AC_MSG_ERROR([pkg-config finds no StarPU: install libstarpu-dev, or give --with-starpu=PREFIX])])
 AS_IF([test "$with_starpu" != yes && test ! "`starpu_pkg_config --variable=prefix starpu-$starpu_version`" -ef "$with_starpu"],
 	[AC_MSG_ERROR([there is no StarPU in $with_starpu])])
-AS_IF([starpu_pkg_config --print-requires starpu-$starpu_version | grep -q orrery],
+AS_IF([test -n "`starpu_pkg_config --variable=orrery_version starpu-$starpu_version`"],
 	[AC_MSG_ERROR([the StarPU that pkg-config finds is Orrery's drop-in tree: give --with-starpu=PREFIX])])
 ])
 
 # ORRERY_IF_ENGINE_HAS(MACRO, PROBE): runs PROBE unless the engine is a StarPU built without that feature.
 AC_DEFUN([ORRERY_IF_ENGINE_HAS], [
-AS_IF([test "$with_engine" = orrery || echo '#include <starpu_config.h>' | $CC $STARPU_CFLAGS -E -dM - | grep -qw $1],
+AS_IF([test "$with_engine" = orrery || echo '#include <starpu_config.h>' | $CC $STARPU_CFLAGS -E -dM - | grep -w $1 >/dev/null],
 	[$2], [detail="this StarPU lacks it"])
 ])

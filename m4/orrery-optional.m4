@@ -76,6 +76,10 @@ AS_IF([test $found = yes], [
 	AS_IF([test $found = no], [
 		BLAS_LIBS="-llapacke $BLAS_LIBS"
 		ORRERY_TRY_LINK([$BLAS_CFLAGS], [$BLAS_LIBS], [lapacke.h], [LAPACKE_dpotrf_work])])])
+AS_IF([test $found = yes], [
+	ORRERY_TRY_LINK([$BLAS_CFLAGS], [$BLAS_LIBS], [cblas.h], [openblas_set_num_threads])
+	AS_IF([test $found = yes], [AC_DEFINE([HAVE_OPENBLAS], [1], [The BLAS is OpenBLAS.])])
+	found=yes])
 ])
 
 # The benchmark builds its OpenMP program a second time with Clang, for LLVM's runtime.
