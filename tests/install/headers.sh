@@ -24,8 +24,8 @@ declare -a without_v2=()
 for path in "$top_srcdir"/src/include/*.h; do
 	[[ ${path##*/} == *mpi* ]] && ! grep -q 'define STARPU_USE_MPI' "$top_builddir/config.h" && continue
 	headers+=("${path##*/}")
-	# cuBLAS itself refuses to have its two headers together.
-	grep -q 'include <cublas_v2.h>' "$path" || without_v2+=("${path##*/}")
+	# cuBLAS itself refuses to have its two headers together, and cuSOLVER's includes the newer.
+	grep -Eq 'include <(cublas_v2|cusolverDn).h>' "$path" || without_v2+=("${path##*/}")
 done
 
 for header in "${headers[@]}"; do
