@@ -1,0 +1,21 @@
+/* Messages. Each is one line on standard error that starts with "orrery: ". */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <stddef.h>
+
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+
+/* An error, which is always shown. */
+PRINTF_LIKE(1) void report(const char *format, ...);
+/* A warning or a notice, which STARPU_SILENT hides. */
+PRINTF_LIKE(1) void warn(const char *format, ...);
+/* Reports, and ends the process with a non-zero status. */
+PRINTF_LIKE(1) _Noreturn void fatal(const char *format, ...);
+/* Reports a mistake in a call, and returns -EINVAL. */
+PRINTF_LIKE(1) __attribute__((cold)) int refuse(const char *format, ...);
+
+/* Passes on the result of an allocation, for callers that have no way to return an error. */
+__attribute__((returns_nonnull)) void *or_die(void *allocated);
+
+#endif

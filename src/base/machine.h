@@ -1,0 +1,46 @@
+/* The workers of this run, as every layer sees them. It changes only while the runtime starts or stops. */
+#ifndef BASE_MACHINE_H
+#define BASE_MACHINE_H
+
+#include "base/sync.h"
+#include <starpu_perfmodel.h>
+
+enum { NAME_SIZE = 128, NO_WORKER = -1 };
+
+struct worker_info {
+	enum starpu_worker_archtype kind;
+	unsigned node;
+	int devid;
+	int cpu; /* the logical CPU that it is bound to, or -1 */
+	struct starpu_perfmodel_device device;
+	struct starpu_perfmodel_arch arch;
+};
+
+/* The workers of one memory node have consecutive ids. */
+struct worker_range {
+	unsigned first, count;
+};
+
+struct machine {
+	atomic_bool running;
+	unsigned worker_count;
+	uint32_t kinds; /* a `where` mask of the kinds that have a worker */
+	char cpu_name[NAME_SIZE];
+	struct worker_range on_node[STARPU_MAXNODES];
+	struct worker_info workers[STARPU_NMAXWORKERS];
+};
+
+extern struct machine machine;
+/* The calling worker's id, or NO_WORKER. */
+extern THREAD_LOCAL int this_worker;
+
+static inline uint32_t kind_mask(enum starpu_worker_archtype kind)
+{
+	return (uint32_t)STARPU_WORKER_TO_MASK(kind);
+}
+
+const char *kind_name(enum starpu_worker_archtype kind);
+/* Adds workers on a node. Returns 0, or -EINVAL after a message if there would be too many. */
+int machine_add_workers(enum starpu_worker_archtype kind, unsigned node, int devid, unsigned count);
+
+#endif

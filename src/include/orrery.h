@@ -1,0 +1,34 @@
+/* What Orrery adds to StarPU's API. */
+#ifndef ORRERY_H
+#define ORRERY_H
+
+#include <starpu.h>
+
+ORRERY_BEGIN_DECLS
+
+/* In cuda_flags, beside STARPU_CUDA_ASYNC: the codelet keeps no stream, library handle or workspace between
+ * calls, so its tasks may overlap on several streams of one worker. starpu_cuda_get_local_stream, the local
+ * cuBLAS and cuSOLVER handles and SCRATCH buffers follow the stream. */
+#define ORRERY_CUDA_CONCURRENT (1 << 1)
+
+/* A failure that the runtime could not recover from. */
+struct orrery_error {
+	int code;                       /* what waits and acquires return: a negative errno value */
+	const char *cause;              /* valid during the call */
+	struct starpu_task *task;       /* valid during the call; null if no task was involved */
+	struct starpu_codelet *codelet; /* or null */
+	int worker;                     /* or -1 */
+};
+
+/* With no handler, such a failure prints all this and ends the process with a non-zero status. With one,
+ * the task is skipped, what it would have written is marked lost, and tasks that read lost data fail in turn.
+ * The handler runs like a callback, on any thread. Null removes it. */
+void orrery_set_error_handler(void (*handler)(const struct orrery_error *error, void *arg), void *arg);
+
+/* In a codelet that has not changed its data: makes the task run on another kind of worker once the codelet
+ * returns. If there is none, the task fails with -ECANCELED. */
+void orrery_task_fail(const char *cause);
+
+ORRERY_END_DECLS
+
+#endif
