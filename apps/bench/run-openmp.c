@@ -25,16 +25,17 @@ static void spawn(struct cell *cells, struct step step, uint64_t rounds)
 static struct outcome perform(const struct work *work)
 {
 	struct graph graph = graph_create(work);
-	double start = 0;
+	double seconds = 0;
 #pragma omp parallel
 #pragma omp single
 	{
-		start = omp_get_wtime();
+		double start = omp_get_wtime();
 		size_t position = 0;
 		for (uint64_t task = 0; task < work->tasks; task++)
 			spawn(graph.cells, graph_next(&graph, &position), work->rounds);
+#pragma omp taskwait
+		seconds = omp_get_wtime() - start;
 	}
-	double seconds = omp_get_wtime() - start;
 	graph_check_and_free(&graph, work);
 	return (struct outcome){seconds / (double)work->tasks, (unsigned)omp_get_max_threads()};
 }

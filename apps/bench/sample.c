@@ -27,15 +27,16 @@ static double ask(struct series *series)
 	return value;
 }
 
-/* The first run of a row may load code and grow pools, so it says nothing of the cost. */
+/* Grows a trial until it lasts a sixteenth of a run, and scales from there. */
 static void size_by_time(struct series *series, double seconds)
 {
 	double tasks = 256;
-	series->work.tasks = (uint64_t)tasks;
-	ask(series);
 	for (;;) {
 		series->work.tasks = (uint64_t)tasks;
 		double fitting = seconds / ask(series);
+		/* One trial may be slow because it was cold or interrupted. */
+		if (fitting <= 16 * tasks)
+			fitting = fmax(fitting, seconds / ask(series));
 		if (series->verdict != VERDICT_MEASURED)
 			return;
 		if (fitting <= 16 * tasks) {
