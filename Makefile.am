@@ -30,7 +30,7 @@ CLEANFILES = $(opencl_headers) $(cuda_depfiles)
 
 # $(call sources,PATTERN): the matching files in any folder of code.
 sources = $(wildcard $(foreach top,src src/* codelets apps tests,$(srcdir)/$(top)/$(1) $(srcdir)/$(top)/*/$(1)))
-EXTRA_DIST = bootstrap .clang-format .clang-tidy $(wildcard $(srcdir)/doc/*.* $(srcdir)/doc/*/*.md) \
+EXTRA_DIST = bootstrap .clang-format .clang-tidy $(wildcard $(srcdir)/*.md $(srcdir)/doc/*.*) \
 	$(filter-out %.cl.h %/starpu_config.h,$(call sources,*.h)) $(call sources,*.cuh) $(call sources,*.cl)
 
 TEST_EXTENSIONS = .sh
