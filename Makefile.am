@@ -62,3 +62,6 @@ include apps/bench/local.mk
 
 # Tests
 include tests/install/local.mk
+include tests/support/local.mk
+include tests/api/local.mk
+include tests/stress/local.mk

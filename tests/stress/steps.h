@@ -1,0 +1,29 @@
+/* The steps that random programs take. */
+#ifndef TESTS_STEPS_H
+#define TESTS_STEPS_H
+
+#include "program.h"
+
+/* task_steps.c */
+void step_task(struct submitter *submitter);
+void step_callbacks(struct submitter *submitter);
+void step_on_worker(struct submitter *submitter);
+void step_synchronous(struct submitter *submitter);
+void step_wait(struct submitter *submitter);
+void step_dependencies(struct submitter *submitter);
+void step_tags(struct submitter *submitter);
+void step_pause(struct submitter *submitter);
+void step_delegate(struct submitter *submitter);
+void step_spawn(struct submitter *submitter);
+
+/* data_steps.c */
+void step_acquire(struct submitter *submitter);
+void step_acquire_cb(struct submitter *submitter);
+void step_hold(struct submitter *submitter);
+void step_invalidate(struct submitter *submitter);
+void step_prefetch(struct submitter *submitter);
+void step_wont_use(struct submitter *submitter);
+void step_short_lived(struct submitter *submitter);
+void step_replace(struct submitter *submitter);
+
+#endif

@@ -1,0 +1,80 @@
+/* A registered handle together with the value that a sequential run would have given it. */
+#ifndef TESTS_DATUM_H
+#define TESTS_DATUM_H
+
+#include "mix_kernel.cl"
+
+#include <starpu.h>
+#include <stdbool.h>
+
+/* For the places where Orrery promises more than StarPU does. */
+#ifdef ORRERY
+enum { ON_ORRERY = 1 };
+#else
+enum { ON_ORRERY = 0 };
+#endif
+
+enum shape {
+	SHAPE_VARIABLE,
+	SHAPE_VECTOR,
+	SHAPE_MATRIX, /* Its rows are padded in home memory. */
+	SHAPE_VOID,   /* Guards host memory, which codelets of every kind reach by address. */
+	SHAPE_COUNT
+};
+
+enum home {
+	HOME_PAGEABLE,
+	HOME_PINNED,     /* From starpu_malloc. */
+	HOME_REGISTERED, /* Pageable, then given to starpu_memory_pin. */
+	HOME_NONE,       /* Has no value until it is written. */
+	HOME_COUNT
+};
+
+struct datum {
+	starpu_data_handle_t handle;
+	enum shape shape;
+	enum home home;
+	unsigned nx, ny, ld; /* In words; `ld` is that of `words` and `expected`. */
+	unsigned *words;     /* The home memory, or null. */
+	unsigned *expected;
+	bool has_value;
+	bool is_sum; /* Tasks that update it only add to it, as COMMUTE and REDUX ones always do: order is
+			free. */
+};
+
+/* Only a matrix keeps `ny` rows apart; the other shapes hold nx * ny words in one row. */
+struct datum *datum_create(enum shape shape, enum home home, unsigned nx, unsigned ny);
+struct datum *datum_vector(unsigned nx);
+
+/* The layout of `words` and `expected`. */
+struct mix_operand datum_layout(const struct datum *datum, enum mix_role role);
+
+/* The layout and address of a replica, from the interface that a codelet gets. On OpenCL it is a cl_mem. */
+struct mix_operand replica_layout(enum shape shape, void *interface, bool on_opencl, void **address);
+
+/* While the host holds the datum: the digest of its words, and a write of the kind that `mode` allows. */
+unsigned datum_host_digest(const struct datum *datum);
+void datum_host_write(const struct datum *datum, enum starpu_data_access_mode mode, unsigned seed);
+
+/* The same two on the expected value. */
+unsigned datum_expected_digest(const struct datum *datum);
+void datum_expect_write(struct datum *datum, enum starpu_data_access_mode mode, unsigned seed);
+
+/* While the host holds the datum: compares what `mode` lets it read, and changes what it lets it write. */
+void datum_use_on_host(struct datum *datum, enum starpu_data_access_mode mode);
+
+/* The same, between an acquire and a release. */
+void datum_visit(struct datum *datum, enum starpu_data_access_mode mode);
+
+/* Unregisters and frees the datum, and fails unless it ended with the expected value and its padding intact.
+ */
+void datum_finish(struct datum *datum);
+
+/* Frees a datum whose handle is already unregistered. */
+void datum_free(struct datum *datum);
+
+/* A number that differs from call to call on this thread, and restarts with restart_seeds. */
+unsigned next_seed(void);
+void restart_seeds(unsigned seed);
+
+#endif
