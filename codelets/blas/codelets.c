@@ -183,16 +183,28 @@ static bool all_workers_can_execute(void)
 	return true;
 }
 
+/* The precision and the OpenCL kernel change a task's length, so each pair has its own history. The runtime
+ * holds on to a model, so one is never defined twice. */
+static struct starpu_perfmodel *model_of(size_t codelet, const struct blas_setup *setup)
+{
+	static struct named_model {
+		struct starpu_perfmodel model;
+		char symbol[SYMBOL_SIZE];
+	} models[CODELETS][2][BLAS_LIBRARY + 1];
+	struct named_model *named = &models[codelet][setup->element == sizeof(double)][setup->kernel];
+	if (!named->model.symbol) {
+		snprintf(named->symbol, SYMBOL_SIZE, "orrery_%s_fp%zu_%s", definitions[codelet].name,
+			 8 * setup->element, blas_kernel_names[setup->kernel]);
+		named->model.type = STARPU_HISTORY_BASED;
+		named->model.symbol = named->symbol;
+	}
+	return &named->model;
+}
+
 void blas_define_codelets(const struct blas_setup *setup)
 {
-	static struct starpu_perfmodel models[CODELETS];
-	static char symbols[CODELETS][SYMBOL_SIZE];
 	for (size_t i = 0; i < CODELETS; i++) {
 		const struct definition *definition = &definitions[i];
-		/* The precision and the OpenCL kernel change a task's length, so each has its own history. */
-		snprintf(symbols[i], SYMBOL_SIZE, "orrery_%s_fp%zu_%s", definition->name, 8 * setup->element,
-			 blas_kernel_names[setup->kernel]);
-		models[i] = (struct starpu_perfmodel){.type = STARPU_HISTORY_BASED, .symbol = symbols[i]};
 		*definition->codelet = (struct starpu_codelet){
 			.name = definition->name,
 			.cpu_funcs = {definition->function},
@@ -203,7 +215,7 @@ void blas_define_codelets(const struct blas_setup *setup)
 			/* The runtime calls this for every task, so it is left out unless it can say no. */
 			.can_execute = all_workers_can_execute() ? NULL : can_execute,
 			.nbuffers = definition->buffers,
-			.model = &models[i],
+			.model = model_of(i, setup),
 		};
 		for (int buffer = 0; buffer < definition->buffers; buffer++)
 			definition->codelet->modes[buffer] = definition->modes[buffer];
