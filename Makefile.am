@@ -52,12 +52,14 @@ endif
 
 # Codelets
 include codelets/blas/local.mk
+include codelets/nbody/local.mk
 
 # Programs
 include apps/common/local.mk
 include apps/dense/local.mk
 include apps/gemm/local.mk
 include apps/cholesky/local.mk
+include apps/nbody/local.mk
 include apps/bench/local.mk
 
 # Tests

@@ -1,0 +1,31 @@
+/* The CPU force kernel for AVX2 with FMA, in float. */
+#include "codelets/nbody/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define INLINE static inline __attribute__((always_inline, target("avx2,fma")))
+
+typedef float real;
+typedef real lanes __attribute__((vector_size(32), aligned(sizeof(real))));
+enum { ROWS = 2 };
+
+INLINE lanes estimate_inverse_root(lanes x)
+{
+	return _mm256_rsqrt_ps(x);
+}
+
+INLINE real sum_of_lanes(lanes x)
+{
+	__m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+	__m128 two = four + _mm_movehl_ps(four, four);
+	return two[0] + two[1];
+}
+
+#include "codelets/nbody/cpu_forces.h"
+
+__attribute__((target("avx2,fma"))) void nbody_avx2_float(const struct nbody_force_call *call)
+{
+	sum_forces(call);
+}
+#endif
