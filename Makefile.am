@@ -67,3 +67,4 @@ include tests/install/local.mk
 include tests/support/local.mk
 include tests/api/local.mk
 include tests/stress/local.mk
+include tests/apps/dense.mk
