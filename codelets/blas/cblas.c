@@ -4,13 +4,14 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-/* Only OpenBLAS has this function. Another BLAS takes its thread count from its own settings. */
-void openblas_set_num_threads(int num_threads) __attribute__((weak));
-
 void blas_cblas_set_threads(int threads)
 {
-	if (openblas_set_num_threads)
-		openblas_set_num_threads(threads);
+#ifdef HAVE_OPENBLAS
+	openblas_set_num_threads(threads);
+#else
+	/* Another BLAS takes its thread count from its own settings. */
+	(void)threads;
+#endif
 }
 
 static void gemm(struct blas_product how, struct blas_tile a, struct blas_tile b, struct blas_tile c)

@@ -48,7 +48,7 @@ expect 1 'cannot write to standard output' to_full_disk "$gemm" --size 8
 
 # What follows needs PoCL, and takes its settings.
 export STARPU_NOPENCL=1 STARPU_OPENCL_ON_CPUS=1 STARPU_OPENCL_ONLY_ON_CPUS=1
-if [[ $("$gemm" --size 1 2>&1) != *OpenCL*pthread* ]]; then
+if ! grep -q 'define HAVE_OPENCL' "$top_builddir/config.h" || [[ $("$gemm" --size 1 2>&1) != *OpenCL*pthread* ]]; then
 	echo "skipped: the runs on OpenCL need PoCL"
 	exit 0
 fi

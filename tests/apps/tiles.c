@@ -72,14 +72,15 @@ static void run(struct starpu_codelet *codelet, const struct blas_tile *tiles)
 {
 	struct starpu_task *task = starpu_task_create();
 	starpu_data_handle_t handles[STARPU_NMAXBUFS];
-	for (int i = 0; i < codelet->nbuffers; i++)
+	int count = codelet->nbuffers;
+	for (int i = 0; i < count; i++)
 		task->handles[i] = handles[i] = dense_register(tiles[i]);
 	task->cl = codelet;
 	task->execute_on_a_specific_worker = 1;
 	task->workerid = (unsigned)device_worker();
 	ck_assert_int_eq(starpu_task_submit(task), 0);
 	wait_for_all();
-	for (int i = 0; i < codelet->nbuffers; i++)
+	for (int i = 0; i < count; i++)
 		starpu_data_unregister(handles[i]);
 }
 
