@@ -13,12 +13,12 @@ static void register_dense(starpu_data_handle_t *handle, int home_node, void *de
 	layout_read(&layout, description);
 	layout_check(&layout, home_node >= 0, call);
 	size_t size = layout_size(&layout);
-	if (home_node >= 0 && size && !layout.place.ptr)
+	if (home_node >= 0 && size && !layout.origin.ptr)
 		fatal("%s: the pointer is NULL; give home node -1 to have memory allocated", call);
 	if (layout.capacity < size)
 		layout.capacity = size;
-	layout.place =
-		home_node >= 0 ? place_on_node(layout.place.ptr, (unsigned)home_node) : (struct place){0};
+	layout.origin =
+		home_node >= 0 ? origin_on_node(layout.origin.ptr, (unsigned)home_node) : (struct origin){0};
 	layout_write(&layout, ops->interfaceid, description);
 	starpu_data_register(handle, home_node, description, ops);
 }
@@ -92,7 +92,7 @@ void starpu_tensor_data_register(starpu_data_handle_t *handle, int home_node, ui
 	register_dense(handle, home_node, &tensor, &starpu_interface_tensor_ops, __func__);
 }
 
-/* A layout with no place. `strides` may be NULL for one with no gaps. */
+/* A layout with no origin. `strides` may be NULL for one with no gaps. */
 static struct layout array_layout(size_t ndim, const uint32_t *lengths, const uint32_t *strides,
 				  size_t elemsize, const char *call)
 {
@@ -171,7 +171,7 @@ void starpu_bcsr_data_register(starpu_data_handle_t *handle, int home_node, uint
 }
 
 /* Points the replica on `node` to the program's memory. `strides` has one entry for each dimension. */
-static void supply_memory(starpu_data_handle_t handle, unsigned node, struct place place,
+static void supply_memory(starpu_data_handle_t handle, unsigned node, struct origin origin,
 			  const uint32_t *strides, enum starpu_data_interface_id id, const char *call)
 {
 	if (starpu_data_get_interface_id(handle) != id)
@@ -179,7 +179,7 @@ static void supply_memory(starpu_data_handle_t handle, unsigned node, struct pla
 	void *replica = starpu_data_get_interface_on_node(handle, node);
 	struct layout layout;
 	layout_read(&layout, replica);
-	layout.place = place.base ? place : place_on_node(place.ptr, node);
+	layout.origin = origin.base ? origin : origin_on_node(origin.ptr, node);
 	for (unsigned d = 0; strides && d < layout.rank; d++)
 		layout.stride[d] = strides[d];
 	layout_check(&layout, true, call);
@@ -190,42 +190,42 @@ static void supply_memory(starpu_data_handle_t handle, unsigned node, struct pla
 void starpu_variable_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr,
 				  uintptr_t dev_handle, size_t offset)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, NULL,
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, NULL,
 		      STARPU_VARIABLE_INTERFACE_ID, __func__);
 }
 
 void starpu_vector_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr,
 				uintptr_t dev_handle, size_t offset)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, NULL, STARPU_VECTOR_INTERFACE_ID,
-		      __func__);
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, NULL,
+		      STARPU_VECTOR_INTERFACE_ID, __func__);
 }
 
 void starpu_matrix_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr,
 				uintptr_t dev_handle, size_t offset, uint32_t ld)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, (uint32_t[]){1, ld},
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, (uint32_t[]){1, ld},
 		      STARPU_MATRIX_INTERFACE_ID, __func__);
 }
 
 void starpu_block_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr,
 			       uintptr_t dev_handle, size_t offset, uint32_t ldy, uint32_t ldz)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, (uint32_t[]){1, ldy, ldz},
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, (uint32_t[]){1, ldy, ldz},
 		      STARPU_BLOCK_INTERFACE_ID, __func__);
 }
 
 void starpu_tensor_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr,
 				uintptr_t dev_handle, size_t offset, uint32_t ldy, uint32_t ldz, uint32_t ldt)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, (uint32_t[]){1, ldy, ldz, ldt},
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, (uint32_t[]){1, ldy, ldz, ldt},
 		      STARPU_TENSOR_INTERFACE_ID, __func__);
 }
 
 void starpu_ndim_ptr_register(starpu_data_handle_t handle, unsigned node, uintptr_t ptr, uintptr_t dev_handle,
 			      size_t offset, const uint32_t *ldn)
 {
-	supply_memory(handle, node, (struct place){ptr, dev_handle, offset}, ldn, STARPU_NDIM_INTERFACE_ID,
+	supply_memory(handle, node, (struct origin){ptr, dev_handle, offset}, ldn, STARPU_NDIM_INTERFACE_ID,
 		      __func__);
 }
 
@@ -259,7 +259,7 @@ int starpu_interface_copynd(uintptr_t from, size_t from_offset, unsigned from_no
 {
 	struct layout source = array_layout(ndim, nn, from_ldn, elemsize, __func__);
 	struct layout destination = array_layout(ndim, nn, to_ldn, elemsize, __func__);
-	source.place = (struct place){.base = from, .offset = from_offset};
-	destination.place = (struct place){.base = to, .offset = to_offset};
+	source.origin = (struct origin){.base = from, .offset = from_offset};
+	destination.origin = (struct origin){.base = to, .offset = to_offset};
 	return layout_copy(&source, from_node, &destination, to_node, async_data);
 }

@@ -66,7 +66,7 @@ static void narrow(struct layout *layout, unsigned dimension, size_t start, size
 	if (start > whole || length > whole - start)
 		fatal("partitioning: %zu elements from index %zu do not fit in the %u of dimension %u",
 		      length, start, whole, dimension);
-	place_advance(&layout->place, start * layout->stride[dimension] * layout->elemsize);
+	origin_advance(&layout->origin, start * layout->stride[dimension] * layout->elemsize);
 	layout->length[dimension] = (uint32_t)length;
 }
 

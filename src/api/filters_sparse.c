@@ -58,13 +58,13 @@ void starpu_bcsr_filter_canonical_block(void *parent, void *child, struct starpu
 	if (nparts > matrix.nnz)
 		fatal("partitioning: %u children asked of a sparse matrix with %u blocks", nparts,
 		      matrix.nnz);
-	struct layout block = {.place = {.ptr = matrix.nzval, .base = matrix.nzval},
+	struct layout block = {.origin = {.ptr = matrix.nzval, .base = matrix.nzval},
 			       .elemsize = matrix.elemsize,
 			       .capacity = sparse_entry_size(&matrix),
 			       .rank = 2,
 			       .length = {matrix.c, matrix.r},
 			       .stride = {1, matrix.c}};
-	place_advance(&block.place, id * block.capacity);
+	origin_advance(&block.origin, id * block.capacity);
 	layout_write(&block, STARPU_MATRIX_INTERFACE_ID, child);
 }
 

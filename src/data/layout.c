@@ -11,7 +11,7 @@
 /* How every dense interface starts. */
 struct __attribute__((may_alias)) dense_head {
 	enum starpu_data_interface_id id;
-	struct place place;
+	struct origin origin;
 };
 
 /* Where a type of fixed rank keeps its other fields, as offsets; 0 for a field that it lacks. */
@@ -66,7 +66,7 @@ static void read_ndim(struct layout *layout, const struct starpu_ndim_interface 
 void layout_read(struct layout *layout, const void *replica)
 {
 	const struct dense_head *head = replica;
-	layout->place = head->place;
+	layout->origin = head->origin;
 	if (head->id == STARPU_NDIM_INTERFACE_ID) {
 		read_ndim(layout, replica);
 		return;
@@ -101,7 +101,7 @@ void layout_write(const struct layout *layout, enum starpu_data_interface_id id,
 {
 	struct dense_head *head = replica;
 	head->id = id;
-	head->place = layout->place;
+	head->origin = layout->origin;
 	if (id == STARPU_NDIM_INTERFACE_ID) {
 		write_ndim(layout, replica);
 		return;
@@ -171,17 +171,17 @@ void layout_check(const struct layout *layout, bool check_strides, const char *c
 		      layout->elemsize);
 }
 
-struct place place_on_node(uintptr_t memory, unsigned node)
+struct origin origin_on_node(uintptr_t memory, unsigned node)
 {
 	enum starpu_node_kind kind = node == 0 ? STARPU_CPU_RAM : starpu_node_get_kind(node);
 	bool is_object = kind == STARPU_OPENCL_RAM || kind == STARPU_DISK_RAM;
-	return (struct place){.ptr = is_object ? 0 : memory, .base = memory};
+	return (struct origin){.ptr = is_object ? 0 : memory, .base = memory};
 }
 
-void place_advance(struct place *place, size_t bytes)
+void origin_advance(struct origin *origin, size_t bytes)
 {
-	if (place->ptr)
-		place->ptr += bytes;
-	if (place->base)
-		place->offset += bytes;
+	if (origin->ptr)
+		origin->ptr += bytes;
+	if (origin->base)
+		origin->offset += bytes;
 }

@@ -10,7 +10,7 @@
 #include <starpu_data_interfaces.h>
 
 /* Where a replica starts. `base` is an address or, on OpenCL and disk nodes, an object. */
-struct place {
+struct origin {
 	uintptr_t ptr; /* base + offset, or 0 where `base` is an object */
 	uintptr_t base;
 	size_t offset;
@@ -18,7 +18,7 @@ struct place {
 
 /* Element (i0, i1...) is i0 * stride[0] + i1 * stride[1]... elements after the start. */
 struct layout {
-	struct place place;
+	struct origin origin;
 	size_t elemsize;
 	/* The bytes that a replica must have room for, where that is more than its size. */
 	size_t capacity;
@@ -40,8 +40,8 @@ struct runs {
 
 /* The two ends of a copy, and the `async_data` of the copy method. */
 struct route {
-	struct place from;
-	struct place to;
+	struct origin from;
+	struct origin to;
 	unsigned from_node;
 	unsigned to_node;
 	void *async;
@@ -65,10 +65,10 @@ void layout_compact(struct layout *layout);
 /* Ends the process, naming `call`, if sizes overflow or, with `check_strides`, if elements overlap. */
 void layout_check(const struct layout *layout, bool check_strides, const char *call);
 
-/* The place at the start of `memory`, which is as starpu_malloc_on_node() returns it for `node`. */
-struct place place_on_node(uintptr_t memory, unsigned node);
-/* Moves a place forward, if it has memory. */
-void place_advance(struct place *place, size_t bytes);
+/* The origin at the start of `memory`, which is as starpu_malloc_on_node() returns it for `node`. */
+struct origin origin_on_node(uintptr_t memory, unsigned node);
+/* Moves an origin forward, if it has memory. */
+void origin_advance(struct origin *origin, size_t bytes);
 
 /* Adds an outer loop, merged into what is there if it continues that without a gap. */
 void runs_repeat(struct runs *runs, struct run_loop next);

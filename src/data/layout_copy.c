@@ -67,11 +67,11 @@ int runs_copy(const struct runs *runs, const struct route *route)
 }
 
 /* Programs may point an interface elsewhere by setting `ptr` alone, so `ptr` counts where there is one. */
-static struct place effective(struct place place)
+static struct origin effective(struct origin origin)
 {
-	if (place.ptr && place.ptr != place.base + place.offset)
-		return (struct place){.ptr = place.ptr, .base = place.ptr};
-	return place;
+	if (origin.ptr && origin.ptr != origin.base + origin.offset)
+		return (struct origin){.ptr = origin.ptr, .base = origin.ptr};
+	return origin;
 }
 
 int layout_copy(const struct layout *from, unsigned from_node, const struct layout *to, unsigned to_node,
@@ -79,6 +79,6 @@ int layout_copy(const struct layout *from, unsigned from_node, const struct layo
 {
 	struct runs runs;
 	layout_runs(&runs, from, to);
-	return runs_copy(&runs, &(struct route){effective(from->place), effective(to->place), from_node,
+	return runs_copy(&runs, &(struct route){effective(from->origin), effective(to->origin), from_node,
 						to_node, async});
 }

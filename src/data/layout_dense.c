@@ -25,7 +25,7 @@ static void describe_nodes(starpu_data_handle_t handle, int home_node, const voi
 	layout_read(&home, description);
 	if (home_node != 0 || nodes > 1) {
 		struct layout elsewhere = home;
-		elsewhere.place = (struct place){0};
+		elsewhere.origin = (struct origin){0};
 		layout_compact(&elsewhere);
 		for (int node = 0; node < nodes; node++)
 			layout_write(&elsewhere, id,
@@ -73,7 +73,7 @@ static starpu_ssize_t allocate_dense(void *replica, unsigned node)
 	uintptr_t memory = layout.capacity ? starpu_malloc_on_node(node, layout.capacity) : 0;
 	if (layout.capacity && !memory)
 		return -ENOMEM;
-	layout.place = place_on_node(memory, node);
+	layout.origin = origin_on_node(memory, node);
 	layout_compact(&layout);
 	layout_write(&layout, layout_type(replica), replica);
 	return (starpu_ssize_t)layout.capacity;
@@ -83,9 +83,9 @@ static void free_dense(void *replica, unsigned node)
 {
 	struct layout layout;
 	layout_read(&layout, replica);
-	if (layout.place.base)
-		starpu_free_on_node(node, layout.place.base, allocation_size(&layout));
-	layout.place = (struct place){0};
+	if (layout.origin.base)
+		starpu_free_on_node(node, layout.origin.base, allocation_size(&layout));
+	layout.origin = (struct origin){0};
 	layout_write(&layout, layout_type(replica), replica);
 }
 
@@ -127,7 +127,7 @@ static void *dense_pointer(void *replica, unsigned node)
 	(void)node;
 	struct layout layout;
 	layout_read(&layout, replica);
-	return (void *)layout.place.ptr;
+	return (void *)layout.origin.ptr;
 }
 
 static size_t dense_size(starpu_data_handle_t handle)
@@ -181,7 +181,7 @@ static starpu_ssize_t describe_dense(void *replica, char *text, size_t size)
 static struct layout packed(const struct layout *layout, void *buffer, unsigned node)
 {
 	struct layout result = *layout;
-	result.place = place_on_node((uintptr_t)buffer, node);
+	result.origin = origin_on_node((uintptr_t)buffer, node);
 	layout_compact(&result);
 	return result;
 }

@@ -122,7 +122,7 @@ static int copy_sparse(void *source, unsigned from_node, void *destination, unsi
 
 static void *sparse_pointer(void *replica, unsigned node)
 {
-	return (void *)place_on_node(sparse_read(replica).nzval, node).ptr;
+	return (void *)origin_on_node(sparse_read(replica).nzval, node).ptr;
 }
 
 static size_t sparse_size(starpu_data_handle_t handle)
