@@ -16,8 +16,21 @@ tests_api_suite_SOURCES = \
 	tests/api/acquire.c \
 	tests/api/callbacks.c \
 	tests/api/coherence.c \
+	tests/api/contracts.c \
 	tests/api/eviction.c \
 	tests/api/handles.c \
 	tests/api/lifecycle.c \
+	tests/api/models.c \
 	tests/api/ordering.c \
-	tests/api/tasks.c
+	tests/api/policies.c \
+	tests/api/tasks.c \
+	tests/api/window.c
+if ORRERY_ENGINE
+tests_api_suite_SOURCES += tests/api/misuse.c tests/api/settings.c
+endif
+if HAVE_CUDA
+tests_api_suite_SOURCES += tests/api/cuda.c
+endif
+if HAVE_OPENCL
+tests_api_suite_SOURCES += tests/api/opencl.c
+endif

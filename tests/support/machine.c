@@ -15,7 +15,7 @@ static const struct machine machines[] = {
 	{"opencl-cpu", "STARPU_NCPU=2;STARPU_NCUDA=0;" POCL, .opencl = 2},
 	{"opencl-gpu", "STARPU_NCPU=2;STARPU_NCUDA=0", .opencl = 1, .opencl_on_gpu = true},
 	{"cuda", "STARPU_NCPU=2;STARPU_NOPENCL=0", .cuda = 1},
-	{"cuda-twice", "STARPU_NCPU=2;STARPU_NOPENCL=0;STARPU_NCUDA=2;STARPU_WORKERS_CUDAID=0,0", .cuda = 1},
+	{"cuda-twice", "STARPU_NCPU=2;STARPU_NOPENCL=0;STARPU_NCUDA=2;STARPU_WORKERS_CUDAID=0,0", .cuda = 2},
 	{"mixed", "STARPU_NCPU=2;" POCL, .cuda = 1, .opencl = 2},
 };
 
@@ -59,7 +59,7 @@ static unsigned count_opencl_devices(bool gpus)
 
 static const char *what_is_missing(const struct machine *machine)
 {
-	if (machine->cuda > 0 && count_cuda_devices() < machine->cuda)
+	if (machine->cuda > 0 && count_cuda_devices() == 0)
 		return "a CUDA device";
 	if (machine->opencl > 0 && count_opencl_devices(machine->opencl_on_gpu) < machine->opencl)
 		return machine->opencl_on_gpu ? "an OpenCL GPU" : "PoCL";
@@ -132,11 +132,7 @@ void runtime_stop(void)
 	require(starpu_task_wait_for_all() == 0, "starpu_task_wait_for_all failed");
 	mix_unload();
 	starpu_shutdown();
-	char *rest = running;
-	while (rest && *rest) {
-		char *setting = strsep(&rest, ";");
-		unsetenv(strsep(&setting, "="));
-	}
+	unset_variables(running);
 	machine_reset();
 	free(running);
 	running = NULL;

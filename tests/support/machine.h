@@ -8,7 +8,7 @@
 struct machine {
 	const char *name;
 	const char *settings;
-	unsigned cuda, opencl; /* The devices that it needs. */
+	unsigned cuda, opencl; /* Its device nodes, at least. */
 	bool opencl_on_gpu;
 };
 

@@ -49,17 +49,23 @@ void await_one(void *gate)
 	await(gate, 1);
 }
 
-void set_variables(const char *settings)
+static void change_variables(const char *settings, bool set)
 {
-	char *copy = strdup(settings);
-	require(copy, "out of memory");
-	char *rest = copy;
-	while (rest && *rest) {
+	for (char *rest = strdupa(settings); rest && *rest;) {
 		char *value = strsep(&rest, ";");
 		const char *name = strsep(&value, "=");
-		require(value && setenv(name, value, 1) == 0, "cannot set %s", name);
+		require(value && (set ? setenv(name, value, 1) : unsetenv(name)) == 0, "cannot set %s", name);
 	}
-	free(copy);
+}
+
+void set_variables(const char *settings)
+{
+	change_variables(settings, true);
+}
+
+void unset_variables(const char *settings)
+{
+	change_variables(settings, false);
 }
 
 pid_t start_child(void)

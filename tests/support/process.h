@@ -32,6 +32,7 @@ void await_one(void *gate);
 
 /* Sets variables from a list such as "A=1;B=two words". */
 void set_variables(const char *settings);
+void unset_variables(const char *settings);
 
 /* Like fork, but the child ends when its parent does. */
 pid_t start_child(void);

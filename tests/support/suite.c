@@ -93,15 +93,24 @@ static void add_entry(SRunner *runner, struct entry *entry)
 	srunner_add_suite(runner, suite);
 }
 
+static unsigned scopes_of(const struct machine *machine)
+{
+	if (machine->cuda + machine->opencl == 0)
+		return ON_CPUS | UNSTARTED;
+	unsigned scopes = machine->cuda > 0 ? ON_CUDA : 0;
+	if (machine->opencl > 0)
+		scopes |= machine->opencl_on_gpu ? ON_OPENCL : ON_OPENCL | ON_POCL;
+	return machine->cuda + machine->opencl == 2 ? scopes | ON_TWINS : scopes;
+}
+
 int main(int argc, char **argv)
 {
 	const struct machine *machine = machine_select(argc > 1 ? argv[1] : "cpu");
-	bool has_devices = machine->cuda + machine->opencl > 0;
 	SRunner *runner = srunner_create(NULL);
 	for (size_t i = 0; i < entry_count; i++)
-		if (entries[i].scope & (has_devices ? ON_DEVICES : ON_CPUS | UNSTARTED))
+		if (entries[i].scope & scopes_of(machine))
 			add_entry(runner, &entries[i]);
-	if (has_devices)
+	if (scopes_of(machine) & ON_DEVICES)
 		srunner_set_fork_status(runner, CK_NOFORK);
 	shares_process = srunner_fork_status(runner) == CK_NOFORK;
 

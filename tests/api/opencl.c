@@ -1,0 +1,105 @@
+/* What only OpenCL workers have: the choice of devices, and programs built at run time. */
+#include "tests/support/suite.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+static const char fill_source[] = "__kernel void fill(__global unsigned *words, unsigned offset)\n"
+				  "{ words[offset + get_global_id(0)] = VALUE; }\n";
+static struct starpu_opencl_program program;
+
+static void fill(void *buffers[], void *unused)
+{
+	(void)unused;
+	cl_kernel kernel = NULL;
+	cl_command_queue queue = NULL;
+	cl_int status = starpu_opencl_load_kernel(&kernel, &queue, &program, "fill",
+						  starpu_worker_get_devid(starpu_worker_get_id()));
+	require(status == CL_SUCCESS, "starpu_opencl_load_kernel failed");
+	cl_mem words = (cl_mem)STARPU_VECTOR_GET_DEV_HANDLE(buffers[0]);
+	cl_uint offset = (cl_uint)(STARPU_VECTOR_GET_OFFSET(buffers[0]) / sizeof offset);
+	int count = starpu_opencl_set_kernel_args(&status, &kernel, sizeof words, &words, sizeof offset,
+						  &offset, 0);
+	require(count == 2 && status == CL_SUCCESS, "starpu_opencl_set_kernel_args failed");
+	size_t size = STARPU_VECTOR_GET_NX(buffers[0]);
+	require(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, NULL, 0, NULL, NULL) == CL_SUCCESS,
+		"clEnqueueNDRangeKernel failed");
+	starpu_opencl_release_kernel(kernel);
+}
+
+START_TEST(a_program_loads_from_a_file_with_options)
+{
+	char *folder = make_scratch_folder();
+	char path[PATH_MAX];
+	snprintf(path, sizeof path, "%s/fill.cl", folder);
+	FILE *file = fopen(path, "w");
+	ck_assert(file && fputs(fill_source, file) >= 0 && fclose(file) == 0);
+	ck_assert_int_eq(starpu_opencl_load_opencl_from_file(path, &program, "-DVALUE=42"), 0);
+	remove_folder(folder);
+
+	struct starpu_codelet codelet = {.opencl_funcs = {fill},
+					 .opencl_flags = {STARPU_OPENCL_ASYNC},
+					 .nbuffers = 1,
+					 .modes = {STARPU_W}};
+	struct datum *datum = datum_vector(8);
+	ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_W, datum->handle, 0), 0);
+	for (unsigned i = 0; i < datum->nx; i++)
+		datum->expected[i] = 42;
+	datum_finish(datum);
+	ck_assert_int_eq(starpu_opencl_unload_opencl(&program), 0);
+}
+END_TEST
+
+/* Starts with `settings`, and counts the OpenCL workers that are CPUs or that CUDA could drive. */
+static void count_workers(const char *settings, unsigned *cpus, unsigned *nvidia)
+{
+	enum { NVIDIA = 0x10de };
+	runtime_stop();
+	unset_variables("STARPU_OPENCL_ON_CPUS=;STARPU_OPENCL_ONLY_ON_CPUS=");
+	set_variables(settings);
+	ck_assert_int_eq(starpu_init(NULL), 0);
+	*cpus = *nvidia = 0;
+	for (int i = 0; i < (int)starpu_opencl_worker_get_count(); i++) {
+		cl_device_id device = NULL;
+		cl_device_type type = 0;
+		cl_uint vendor = 0;
+		starpu_opencl_get_device(
+			starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_OPENCL_WORKER, i)), &device);
+		clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+		clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
+		*cpus += (type & CL_DEVICE_TYPE_CPU) != 0;
+		*nvidia += vendor == NVIDIA;
+	}
+	starpu_shutdown();
+	unset_variables(settings);
+}
+
+START_TEST(cpu_devices_are_used_only_on_request)
+{
+	unsigned cpus = 0;
+	unsigned nvidia = 0;
+	count_workers("", &cpus, &nvidia);
+	ck_assert_uint_eq(cpus, 0);
+	count_workers("STARPU_OPENCL_ON_CPUS=1;STARPU_OPENCL_ONLY_ON_CPUS=1;STARPU_NOPENCL=1", &cpus,
+		      &nvidia);
+	ck_assert_uint_eq(cpus, 1);
+}
+END_TEST
+
+START_TEST(a_gpu_that_cuda_drives_has_no_opencl_worker)
+{
+	unsigned cpus = 0;
+	unsigned nvidia = 0;
+	count_workers("STARPU_NOPENCL=8", &cpus, &nvidia);
+	ck_assert_uint_eq(nvidia, 0);
+}
+END_TEST
+
+__attribute__((constructor)) static void add_tests(void)
+{
+	suite_add("opencl", ON_OPENCL | SLOW, a_program_loads_from_a_file_with_options, NULL);
+	if (ON_ORRERY) /* StarPU chooses its devices once for the whole process. */
+		suite_add("opencl", ON_POCL | OWN_SETTINGS | SLOW, cpu_devices_are_used_only_on_request,
+			  NULL);
+	suite_add("opencl", ON_CUDA | OWN_SETTINGS | SLOW, a_gpu_that_cuda_drives_has_no_opencl_worker, NULL);
+}
