@@ -68,3 +68,4 @@ include tests/support/local.mk
 include tests/api/local.mk
 include tests/stress/local.mk
 include tests/apps/dense.mk
+include tests/apps/nbody.mk

@@ -119,7 +119,7 @@ static bool check_whole(struct reader *reader, struct text last)
 	size_t digits = 0;
 	for (size_t i = 0; i < last.length; i++)
 		digits += isdigit((unsigned char)last.start[i]) != 0;
-	size_t slack = reader->fewest_digits == reader->most_digits ? 0 : 2;
+	size_t slack = reader->bodies.count > 1 && reader->fewest_digits == reader->most_digits ? 0 : 2;
 	if (!reader->ended && reader->bodies.count > 0 && reader->fewest_digits >= 4 &&
 	    digits + slack < reader->fewest_digits)
 		return refuse(

@@ -88,7 +88,8 @@ INLINE precise step_growth(precise a2, precise j2, precise s2, precise c2, preci
 /* The fourth-order Hermite corrector, for a step of length `h`. */
 INLINE void correct(GLOBAL struct body *body, GLOBAL const real *sum, precise h, precise eta)
 {
-	precise a2 = 0;
+	/* An acceleration far below the system's own, 1, is a near balance and no sign of a quick orbit. */
+	precise a2 = sizeof(real) == sizeof(float) ? 0x1p-20F : 0x1p-60F;
 	precise j2 = 0;
 	precise s2 = 0;
 	precise c2 = 0;

@@ -1,0 +1,14 @@
+# The N-body codelets and program. The suite runs once for each machine of tests/support/machine.c.
+if HAVE_CHECK
+check_PROGRAMS += tests/apps/nbody-suite
+TESTS += $(nbody_runs)
+endif
+
+nbody_runs = tests/apps/cpu.nbody tests/apps/opencl-cpu.nbody tests/apps/opencl-gpu.nbody tests/apps/cuda.nbody \
+	tests/apps/mixed.nbody
+$(nbody_runs): tests/apps/nbody-suite$(EXEEXT) ;
+TEST_EXTENSIONS += .nbody
+NBODY_LOG_COMPILER = tests/apps/nbody-suite$(EXEEXT)
+
+tests_apps_nbody_suite_LDADD = tests/support/libsupport.la $(NBODY_LIBS) $(CHECK_LIBS)
+tests_apps_nbody_suite_SOURCES = tests/apps/nbody_physics.c tests/apps/nbody_table.c tests/support/suite.c
