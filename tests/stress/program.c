@@ -94,7 +94,7 @@ static void finish_shared(struct shared *shared)
 static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus, bool has_devices)
 {
 	static const unsigned cpu_counts[] = {0, 1, 1, 2, 2, 3, 4, 4, 7, 16, 32};
-	struct submitter dice = {.random = {~(uint64_t)group}, .features = allowed};
+	struct submitter dice = {.random = {~(uint64_t)group, 0}, .features = allowed};
 	unsigned cpus = cpu_counts[draw(&dice, COUNT_OF(cpu_counts))];
 	cpus = STARPU_MAX(STARPU_MIN(cpus, max_cpus), has_devices ? 0 : 1);
 	unsigned streams = draw(&dice, 4) == 0 ? 3 : 1;
@@ -119,7 +119,7 @@ void run_program(unsigned seed, feature_set allowed, unsigned max_cpus, bool has
 {
 	bool tight = start_runtime(seed / PROGRAMS_PER_START, allowed, max_cpus, has_devices);
 	struct shared shared = {.lock = PTHREAD_MUTEX_INITIALIZER};
-	struct submitter root = {.random = {seed}, .shared = &shared};
+	struct submitter root = {.random = {seed, 0}, .shared = &shared};
 	root.features = choose_features(&root, allowed, tight);
 	restart_seeds(seed);
 	create_shared(&root);

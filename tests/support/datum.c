@@ -135,6 +135,7 @@ static struct mix_operand host_layout(const struct datum *datum, void **address)
 		void *interface = starpu_data_get_interface_on_node(datum->handle, STARPU_MAIN_RAM);
 		return replica_layout(datum->shape, interface, false, address);
 	}
+	require(datum->words, "a void handle guards nothing");
 	*address = datum->words;
 	return datum_layout(datum, MIX_READ);
 }
