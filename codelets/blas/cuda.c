@@ -2,6 +2,7 @@
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
 #include "codelets/blas/backends.h"
+#include "codelets/blas/cuda_plan.h"
 #include "codelets/blas/identity.h"
 
 #include <cublas_v2.h>
@@ -10,6 +11,9 @@
 #include <starpu_cublas.h>
 #include <starpu_cublas_v2.h>
 #include <starpu_cusolver.h>
+
+/* Multiply-adds in a product that runs for long enough to hide the cost of calling cuBLAS. */
+static const double LONG_PRODUCT = 1e9;
 
 static void check_cuda(cudaError_t status)
 {
@@ -32,6 +36,15 @@ static void check_cusolver(cusolverStatus_t status)
 static void gemm(struct blas_product how, struct blas_tile a, struct blas_tile b, struct blas_tile c)
 {
 	cublasHandle_t handle = starpu_cublas_get_local_handle();
+	if ((double)c.rows * c.columns * a.columns < LONG_PRODUCT) {
+		int device = starpu_worker_get_devid(starpu_worker_get_id());
+		cublasStatus_t status =
+			blas_planned_gemm(handle, starpu_cuda_get_local_stream(), device, how, a, b, c);
+		if (status != CUBLAS_STATUS_NOT_SUPPORTED) {
+			check_cublas(status);
+			return;
+		}
+	}
 	cublasOperation_t form = how.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
 	if (blas_is_double(c))
 		check_cublas(cublasDgemm(handle, CUBLAS_OP_N, form, c.rows, c.columns, a.columns,

@@ -6,7 +6,8 @@ if HAVE_BLAS
 codelets_blas_libtiles_la_SOURCES += codelets/blas/cblas.c
 endif
 if HAVE_CUSOLVER
-codelets_blas_libtiles_la_SOURCES += codelets/blas/cuda.c codelets/blas/identity.cu
+codelets_blas_libtiles_la_SOURCES += codelets/blas/cuda.c codelets/blas/cuda_plan.c codelets/blas/identity.cu
+codelets_blas_libtiles_la_LIBADD += -lcublasLt
 endif
 if HAVE_OPENCL
 codelets_blas_libtiles_la_SOURCES += codelets/blas/opencl.c
