@@ -5,7 +5,7 @@
 
 /* An access from the host whose expected effect is recorded at one time, and which happens at another. */
 struct visit {
-	const struct datum *datum;
+	struct datum datum;
 	enum starpu_data_access_mode mode;
 	unsigned digest, seed;
 	atomic_int *done;
@@ -14,7 +14,7 @@ struct visit {
 static struct visit plan_visit(struct submitter *submitter)
 {
 	struct datum *datum = random_datum(submitter);
-	struct visit visit = {.datum = datum, .mode = random_mode(submitter, datum)};
+	struct visit visit = {.datum = *datum, .mode = random_mode(submitter, datum)};
 	visit.digest = datum_expected_digest(datum);
 	visit.seed = draw(submitter, UINT32_MAX);
 	if (visit.mode & STARPU_W)
@@ -25,23 +25,23 @@ static struct visit plan_visit(struct submitter *submitter)
 static void pay_visit(const struct visit *visit, const char *step)
 {
 	if (visit->mode & STARPU_R)
-		require(datum_host_digest(visit->datum) == visit->digest,
+		require(datum_host_digest(&visit->datum) == visit->digest,
 			"%s: handle %p in mode %d differs from the sequential run", step,
-			(void *)visit->datum->handle, visit->mode);
+			(void *)visit->datum.handle, visit->mode);
 	if (visit->mode & STARPU_W)
-		datum_host_write(visit->datum, visit->mode, visit->seed);
-	starpu_data_release(visit->datum->handle);
+		datum_host_write(&visit->datum, visit->mode, visit->seed);
+	starpu_data_release(visit->datum.handle);
 }
 
 static void acquire(const struct visit *visit)
 {
-	require(starpu_data_acquire(visit->datum->handle, visit->mode) == 0, "starpu_data_acquire failed");
+	require(starpu_data_acquire(visit->datum.handle, visit->mode) == 0, "starpu_data_acquire failed");
 }
 
 void step_acquire(struct submitter *submitter)
 {
 	struct visit visit = plan_visit(submitter);
-	if (draw(submitter, 4) > 0 || starpu_data_acquire_try(visit.datum->handle, visit.mode) != 0)
+	if (draw(submitter, 4) > 0 || starpu_data_acquire_try(visit.datum.handle, visit.mode) != 0)
 		acquire(&visit);
 	pay_visit(&visit, "acquire");
 }
@@ -69,7 +69,7 @@ void step_acquire_cb(struct submitter *submitter)
 	*visit = plan_visit(submitter);
 	visit->done = &submitter->shared->callbacks_done;
 	submitter->shared->callbacks_due++;
-	require(starpu_data_acquire_cb(visit->datum->handle, visit->mode, pay_visit_and_free, visit) == 0,
+	require(starpu_data_acquire_cb(visit->datum.handle, visit->mode, pay_visit_and_free, visit) == 0,
 		"starpu_data_acquire_cb failed");
 }
 

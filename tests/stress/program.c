@@ -29,7 +29,7 @@ static bool may_take(const struct submitter *submitter, enum feature feature)
 	return has(submitter, feature) && !(features[feature].blocks && submitter->must_not_block);
 }
 
-static void take_steps(struct submitter *submitter, unsigned count)
+void take_steps(struct submitter *submitter, unsigned count)
 {
 	unsigned total = 0;
 	for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)

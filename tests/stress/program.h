@@ -104,6 +104,8 @@ struct use random_shared_use(struct submitter *submitter, unsigned slot);
 
 void expect(struct submitter *submitter, const struct mix *mix);
 
+void take_steps(struct submitter *submitter, unsigned count);
+
 /* Takes a few steps, none of which waits for a task. */
 void take_steps_without_blocking(struct submitter *submitter);
 

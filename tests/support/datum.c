@@ -92,6 +92,21 @@ struct datum *datum_vector(unsigned nx)
 	return datum_create(SHAPE_VECTOR, HOME_PAGEABLE, nx, 1);
 }
 
+struct datum datum_part(const struct datum *parent, starpu_data_handle_t handle, bool along_x, unsigned count,
+			unsigned index)
+{
+	struct datum part = *parent;
+	unsigned *extent = along_x ? &part.nx : &part.ny;
+	/* The first parts take one more each of what does not divide. */
+	unsigned first = index * (*extent / count) + STARPU_MIN(index, *extent % count);
+	*extent = *extent / count + (index < *extent % count);
+	unsigned offset = along_x ? first : first * part.ld;
+	part.handle = handle;
+	part.expected += offset;
+	part.words = part.words ? part.words + offset : NULL;
+	return part;
+}
+
 struct mix_operand datum_layout(const struct datum *datum, enum mix_role role)
 {
 	return (struct mix_operand){.role = role, .nx = datum->nx, .ny = datum->ny, .ld = datum->ld};

@@ -46,6 +46,11 @@ struct datum {
 struct datum *datum_create(enum shape shape, enum home home, unsigned nx, unsigned ny);
 struct datum *datum_vector(unsigned nx);
 
+/* Part `index` of a vector or matrix that the stock block filters cut into `count`, along x or else along y.
+ * It shares its parent's memory and expected value, and is neither finished nor freed. */
+struct datum datum_part(const struct datum *parent, starpu_data_handle_t handle, bool along_x, unsigned count,
+			unsigned index);
+
 /* The layout of `words` and `expected`. */
 struct mix_operand datum_layout(const struct datum *datum, enum mix_role role);
 

@@ -1,5 +1,6 @@
 /* The codelets of the test kernel, their submission and their sequential twin. */
 #include "mix.h"
+#include "machine.h"
 #include "mix_device.h"
 #include "process.h"
 
@@ -31,6 +32,7 @@ struct batch {
 static const uint32_t kinds[] = {STARPU_CPU, STARPU_CUDA, STARPU_OPENCL};
 static struct starpu_codelet codelets[2][1 << COUNT_OF(kinds)]; /* By ASYNC flag and set of kinds. */
 static struct starpu_perfmodel model;
+struct starpu_codelet mix_clearing, mix_absorbing;
 static atomic_int runs[STARPU_NMAXWORKERS];
 
 static void launch_on_host(const struct mix_plan *plan, void *const buffers[MIX_OPERANDS], bool wait)
@@ -56,7 +58,30 @@ static void add_operand(struct batch *batch, struct mix_operand operand, enum mi
 		flush(batch);
 }
 
-static void run(void *interfaces[], void *packed, launch_function *launch, bool on_opencl)
+/* An empty batch for the calling worker's device. */
+static struct batch local_batch(void)
+{
+	struct batch batch = {.launch = launch_on_host};
+#ifdef HAVE_CUDA
+	if (kind_of(starpu_worker_get_id()) == STARPU_CUDA)
+		batch.launch = mix_launch_cuda;
+#endif
+#ifdef HAVE_OPENCL
+	if (kind_of(starpu_worker_get_id()) == STARPU_OPENCL)
+		batch.launch = mix_launch_opencl;
+#endif
+	return batch;
+}
+
+static void add_replica(struct batch *batch, enum shape shape, enum mix_role role, void *interface)
+{
+	void *address = NULL;
+	bool on_opencl = kind_of(starpu_worker_get_id()) == STARPU_OPENCL;
+	struct mix_operand layout = replica_layout(shape, interface, on_opencl, &address);
+	add_operand(batch, layout, role, address);
+}
+
+static void run(void *interfaces[], void *packed)
 {
 	struct job job;
 	starpu_codelet_unpack_args(packed, &job);
@@ -65,42 +90,46 @@ static void run(void *interfaces[], void *packed, launch_function *launch, bool 
 	if (job.hook)
 		job.hook(job.hook_argument);
 
-	struct batch replicas = {.launch = launch, .wait = !job.async, .plan = {job.seed, job.rounds}};
-	struct batch guarded = {.launch = launch_on_host, .plan = replicas.plan};
+	struct batch guarded = {.launch = launch_on_host, .plan = {job.seed, job.rounds}};
+	struct batch replicas = local_batch();
+	replicas.plan = guarded.plan;
+	replicas.wait = !job.async;
 	for (unsigned i = 0; i < job.count; i++) {
 		const struct item *item = &job.items[i];
-		if (item->shape == SHAPE_VOID) {
-			struct mix_operand layout = {.nx = item->guarded_count, .ny = 1};
-			add_operand(&guarded, layout, item->role, item->guarded);
-		} else {
-			void *address = NULL;
-			struct mix_operand layout =
-				replica_layout(item->shape, interfaces[i], on_opencl, &address);
-			add_operand(&replicas, layout, item->role, address);
-		}
+		struct mix_operand words = {.nx = item->guarded_count, .ny = 1};
+		if (item->shape == SHAPE_VOID)
+			add_operand(&guarded, words, item->role, item->guarded);
+		else
+			add_replica(&replicas, item->shape, item->role, interfaces[i]);
 	}
 	flush(&guarded);
 	flush(&replicas);
 }
 
-static void run_on_cpu(void *interfaces[], void *packed)
+static enum shape shape_of(const void *interface)
 {
-	run(interfaces, packed, launch_on_host, false);
+	enum starpu_data_interface_id id = *(const enum starpu_data_interface_id *)interface;
+	if (id == STARPU_VARIABLE_INTERFACE_ID)
+		return SHAPE_VARIABLE;
+	return id == STARPU_VECTOR_INTERFACE_ID ? SHAPE_VECTOR : SHAPE_MATRIX;
 }
 
-#ifdef HAVE_CUDA
-static void run_on_cuda(void *interfaces[], void *packed)
+static void clear(void *interfaces[], void *unused)
 {
-	run(interfaces, packed, mix_launch_cuda, false);
+	(void)unused;
+	struct batch batch = local_batch();
+	add_replica(&batch, shape_of(interfaces[0]), MIX_CLEAR, interfaces[0]);
+	flush(&batch);
 }
-#endif
 
-#ifdef HAVE_OPENCL
-static void run_on_opencl(void *interfaces[], void *packed)
+static void absorb(void *interfaces[], void *unused)
 {
-	run(interfaces, packed, mix_launch_opencl, true);
+	(void)unused;
+	struct batch batch = local_batch();
+	add_replica(&batch, shape_of(interfaces[0]), MIX_ABSORB, interfaces[0]);
+	add_replica(&batch, shape_of(interfaces[1]), MIX_READ, interfaces[1]);
+	flush(&batch);
 }
-#endif
 
 static enum mix_role role_of(const struct use *use)
 {
@@ -242,21 +271,22 @@ void mix_reset_runs(void)
 		runs[i] = 0;
 }
 
-static void define_codelet(struct starpu_codelet *codelet, bool async, unsigned set)
+static struct starpu_codelet codelet_for(const char *name, starpu_cpu_func_t function, bool async)
 {
-	starpu_codelet_init(codelet);
-	codelet->name = "mix";
+	return (struct starpu_codelet){.name = name,
+				       .cpu_funcs = {function},
+				       .cuda_funcs = {function},
+				       .cuda_flags = {async ? STARPU_CUDA_ASYNC : 0},
+				       .opencl_funcs = {function},
+				       .opencl_flags = {async ? STARPU_OPENCL_ASYNC : 0}};
+}
+
+static void define_codelet(bool async, unsigned set)
+{
+	struct starpu_codelet *codelet = &codelets[async][set];
+	*codelet = codelet_for("mix", run, async);
 	codelet->model = &model;
 	codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
-	codelet->cpu_funcs[0] = run_on_cpu;
-#ifdef HAVE_CUDA
-	codelet->cuda_funcs[0] = run_on_cuda;
-#endif
-#ifdef HAVE_OPENCL
-	codelet->opencl_funcs[0] = run_on_opencl;
-#endif
-	codelet->cuda_flags[0] = async ? STARPU_CUDA_ASYNC : 0;
-	codelet->opencl_flags[0] = async ? STARPU_OPENCL_ASYNC : 0;
 	for (unsigned i = 0; i < COUNT_OF(kinds); i++)
 		if (set & 1U << i)
 			codelet->where |= kinds[i];
@@ -266,9 +296,16 @@ void mix_load(void)
 {
 	model = (struct starpu_perfmodel){.type = STARPU_HISTORY_BASED, .symbol = "mix"};
 	for (unsigned set = 0; set < COUNT_OF(codelets[0]); set++) {
-		define_codelet(&codelets[false][set], false, set);
-		define_codelet(&codelets[true][set], true, set);
+		define_codelet(false, set);
+		define_codelet(true, set);
 	}
+	mix_clearing = codelet_for("clear", clear, true);
+	mix_clearing.nbuffers = 1;
+	mix_clearing.modes[0] = STARPU_W;
+	mix_absorbing = codelet_for("absorb", absorb, true);
+	mix_absorbing.nbuffers = 2;
+	mix_absorbing.modes[0] = STARPU_RW | STARPU_COMMUTE;
+	mix_absorbing.modes[1] = STARPU_R;
 	mix_reset_runs();
 #ifdef HAVE_OPENCL
 	if (starpu_opencl_worker_get_count() > 0)

@@ -26,6 +26,9 @@ struct mix {
 	struct use uses[MIX_MAX_USES + 1]; /* Up to the first with no datum. */
 };
 
+/* The reduction methods under which REDUX accesses have their expected effect: zeros, and addition. */
+extern struct starpu_codelet mix_clearing, mix_absorbing;
+
 /* Runs the task on the expected values. */
 void mix_expect(const struct mix *mix);
 

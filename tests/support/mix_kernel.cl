@@ -24,6 +24,8 @@ enum mix_role {
 	MIX_WRITE,
 	MIX_UPDATE,
 	MIX_ADD,    /* Adds to each word without folding it into the digest, so launches commute. */
+	MIX_CLEAR,  /* A reduction's initialiser. */
+	MIX_ABSORB, /* A reduction's combiner: adds the next operand to this one. */
 	MIX_SCRATCH /* Filled, then read back: a buffer that another task shares spoils the digest. */
 };
 
@@ -49,7 +51,7 @@ MIX_FUNCTION unsigned mix_word(unsigned role, unsigned old, unsigned key)
 {
 	if (role == MIX_ADD)
 		return old + mix_hash(key);
-	return mix_hash(old ^ key);
+	return role == MIX_CLEAR ? 0 : mix_hash(old ^ key);
 }
 
 MIX_FUNCTION void mix_store(struct mix_operand operand, MIX_GLOBAL unsigned *words, unsigned key,
@@ -75,6 +77,15 @@ MIX_FUNCTION unsigned mix_fold(struct mix_operand operand, MIX_GLOBAL const unsi
 	return sum;
 }
 
+MIX_FUNCTION void mix_absorb(const struct mix_operand pair[2], MIX_GLOBAL unsigned *const words[2],
+			     unsigned lane, unsigned lanes)
+{
+	for (unsigned y = 0; y < pair[0].ny; y++)
+		for (unsigned x = lane; x < pair[0].nx; x += lanes)
+			words[0][pair[0].offset + y * pair[0].ld + x] +=
+				words[1][pair[1].offset + y * pair[1].ld + x];
+}
+
 /* The first phase. Returns this lane's share of the digest. */
 MIX_FUNCTION unsigned mix_gather(const struct mix_plan *plan, MIX_GLOBAL unsigned *const words[],
 				 unsigned lane, unsigned lanes)
@@ -91,7 +102,8 @@ MIX_FUNCTION unsigned mix_gather(const struct mix_plan *plan, MIX_GLOBAL unsigne
 		sum = key;
 
 	for (unsigned i = 0; i < plan->count; i++)
-		if (plan->operands[i].role != MIX_WRITE && plan->operands[i].role != MIX_ADD)
+		if (plan->operands[i].role == MIX_READ || plan->operands[i].role == MIX_UPDATE ||
+		    plan->operands[i].role == MIX_SCRATCH)
 			sum += mix_fold(plan->operands[i], words[i], mix_hash(key + i), lane, lanes);
 	return sum;
 }
@@ -101,7 +113,9 @@ MIX_FUNCTION void mix_scatter(const struct mix_plan *plan, MIX_GLOBAL unsigned *
 			      unsigned digest, unsigned lane, unsigned lanes)
 {
 	for (unsigned i = 0; i < plan->count; i++)
-		if (plan->operands[i].role != MIX_READ && plan->operands[i].role != MIX_SCRATCH)
+		if (plan->operands[i].role == MIX_ABSORB)
+			mix_absorb(&plan->operands[i], &words[i], lane, lanes);
+		else if (plan->operands[i].role != MIX_READ && plan->operands[i].role != MIX_SCRATCH)
 			mix_store(plan->operands[i], words[i], mix_hash(digest + i), lane, lanes);
 }
 
