@@ -90,7 +90,7 @@ static void remember(struct reader *reader, struct text text, bool comment)
 static bool find_columns(struct reader *reader, const struct fields *row)
 {
 	size_t first = 0;
-	while (first + 1 < row->count && row->field[first].length == 0)
+	while (first + COLUMNS < row->count && row->field[first].length == 0)
 		first++;
 	for (size_t i = reader->preamble_count; i-- > 0;) {
 		const struct line *line = &reader->preamble[i];
@@ -195,18 +195,29 @@ static bool read_row(struct reader *reader, const struct fields *row)
 	return check_whole(reader, row->field[columns_needed(columns) - 1]) && add_body(reader, &body);
 }
 
+/* What spreadsheets and C libraries write for a failed value opens no comment, or its row would vanish. */
+static bool is_failed_value(const char *text)
+{
+	static const char *const failures[] = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
+					       "#SPILL!", "#CALC!", "#ERROR!", "#INF", "#IND", "#QNAN"};
+	for (size_t i = 0; i < sizeof failures / sizeof *failures; i++)
+		if (strncmp(text, failures[i], strlen(failures[i])) == 0 && !isalpha((unsigned char)text[strlen(failures[i])]))
+			return true;
+	return false;
+}
+
 /* Parts the line into what comes before a comment, and the comment's text. */
 static struct text cut_comment(struct text *line)
 {
 	struct text lead = trimmed(*line);
 	const char *start = NULL;
 	bool quoted = false;
-	if (lead.length && (strchr("%!", lead.start[0]) || strncmp(lead.start, "\"#", 2) == 0))
+	if (lead.length && (strchr("%!`", lead.start[0]) || strncmp(lead.start, "\"# ", 3) == 0))
 		start = lead.start;
 	for (size_t i = 0; !start && i < line->length; i++) {
 		const char *c = &line->start[i];
 		quoted ^= *c == '"';
-		if (!quoted && (*c == '#' || strncmp(c, "//", 2) == 0))
+		if (!quoted && ((*c == '#' && !is_failed_value(c)) || strncmp(c, "//", 2) == 0))
 			start = c;
 	}
 	if (!start)
@@ -243,7 +254,7 @@ static bool read_line(struct reader *reader, struct text line)
 	struct fields row;
 	split_fields(line, reader->separator, &row);
 	/* Someone who adds a row by hand may not keep to the separator. */
-	if (!first && row.count != reader->columns.fields)
+	if (!first && row.count == 1)
 		split_fields(line, separator_of(line), &row);
 	return (!first || find_columns(reader, &row)) && read_row(reader, &row);
 }

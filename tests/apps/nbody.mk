@@ -1,4 +1,13 @@
 # The N-body codelets and program. The suite runs once for each machine of tests/support/machine.c.
+TESTS += tests/apps/nbody.sh
+EXTRA_DIST += tests/apps/nbody.sh tests/fuzz/nbody_table.c
+
+if HAVE_HDF5
+check_PROGRAMS += tests/apps/nbody-distance
+tests_apps_nbody_distance_SOURCES = tests/apps/nbody_distance.c
+tests_apps_nbody_distance_LDADD = $(NBODY_LIBS)
+endif
+
 if HAVE_CHECK
 check_PROGRAMS += tests/apps/nbody-suite
 TESTS += $(nbody_runs)

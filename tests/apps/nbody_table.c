@@ -69,6 +69,8 @@ static const struct {
 	{FIRST "\n2 7 8 9 1e31 0 1\n", "line 2: the velocity is"},
 	{FIRST "\n-2 7 8 9 -1 0 1\n", "line 2: the mass is negative"},
 	{"1,2,3,4,5,6,7\n1,2,,4,5,6,7\n", "line 2: y is empty"},
+	{FIRST "\n#DIV/0! 7 8 9 -1 0 1\n", "line 2: mass is '#DIV/0!'"},
+	{FIRST "\n2 7 8 9 -1 0 1.#INF00\n", "line 2: vz is '1.#INF00'"},
 	{"1 " FIRST "\n", "line 1: the row has 8 values, not 7"},
 	{"x y z vx vy vz q\n" FIRST "\n", "line 1: the header names no 'mass' column"},
 	{"m x y z vx vy vz x\n" FIRST " 1\n", "line 1: the header names 'x' twice"},
