@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { MOST_BODIES = 1 << 26 };
+enum { MOST_BODIES = 1 << 30 };
 #define LARGEST_VALUE 1e30 /* of a mass or a coordinate, so that FP32 snapshots hold it */
 
 struct bodies {

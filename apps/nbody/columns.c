@@ -64,7 +64,7 @@ size_t columns_from_header(struct text line, struct columns *columns)
 {
 	/* As in "columns: m x y z vx vy vz". */
 	const char *colon = memchr(line.start, ':', line.length);
-	if (colon && strcspn(line.start, ",;\t") > (size_t)(colon - line.start))
+	if (colon && strcspn(line.start, ",;\t\r\n") > (size_t)(colon - line.start))
 		line = (struct text){colon + 1, line.length - (size_t)(colon + 1 - line.start)};
 	size_t best = match(line, ',', columns);
 	for (const char *separator = ";|\t "; *separator; separator++) {

@@ -14,3 +14,4 @@ NBODY_LIBS = apps/nbody/libsimulation.la codelets/nbody/libnbody.la apps/common/
 bin_PROGRAMS += orrery-nbody
 orrery_nbody_SOURCES = apps/nbody/benchmark.c apps/nbody/main.c apps/nbody/simulate.c
 orrery_nbody_LDADD = $(NBODY_LIBS)
+dist_man_MANS += apps/nbody/orrery-nbody.1

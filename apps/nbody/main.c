@@ -13,7 +13,8 @@
 
 void engine_start(const struct settings *settings)
 {
-	/* CUDA's eight hardware queues take longer to make than a small run takes, and one stream needs one. */
+	/* CUDA's eight hardware queues take longer to make than a small run takes, and one stream needs one.
+	 */
 	setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
 	int status = starpu_init(NULL);
 	if (status != 0)

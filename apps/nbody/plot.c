@@ -77,8 +77,8 @@ static void draw_level(FILE *out, const struct panel *panel, double y, const cha
 {
 	fprintf(out, "<path class=\"level\" d=\"M%g %.1fh%g\"/>\n", panel->left, down(panel, y),
 		panel->width);
-	fprintf(out, "<text class=\"note\" x=\"%g\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n", panel->left + panel->width - 6,
-		down(panel, y) - 5, label);
+	fprintf(out, "<text class=\"note\" x=\"%g\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n",
+		panel->left + panel->width - 6, down(panel, y) - 5, label);
 }
 
 static double log_error(const struct sample *sample)

@@ -198,10 +198,12 @@ static bool read_row(struct reader *reader, const struct fields *row)
 /* What spreadsheets and C libraries write for a failed value opens no comment, or its row would vanish. */
 static bool is_failed_value(const char *text)
 {
-	static const char *const failures[] = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
-					       "#SPILL!", "#CALC!", "#ERROR!", "#INF", "#IND", "#QNAN"};
+	static const char *const failures[] = {"#DIV/0!", "#N/A",    "#NAME?",  "#NULL!", "#NUM!",
+					       "#REF!",   "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!",
+					       "#INF",    "#IND",    "#QNAN"};
 	for (size_t i = 0; i < sizeof failures / sizeof *failures; i++)
-		if (strncmp(text, failures[i], strlen(failures[i])) == 0 && !isalpha((unsigned char)text[strlen(failures[i])]))
+		if (strncmp(text, failures[i], strlen(failures[i])) == 0 &&
+		    !isalpha((unsigned char)text[strlen(failures[i])]))
 			return true;
 	return false;
 }

@@ -1,6 +1,6 @@
 # The N-body codelets and program. The suite runs once for each machine of tests/support/machine.c.
 TESTS += tests/apps/nbody.sh
-EXTRA_DIST += tests/apps/nbody.sh tests/fuzz/nbody_table.c
+EXTRA_DIST += tests/apps/nbody.sh tests/apps/expect.sh tests/fuzz/nbody_table.c
 
 if HAVE_HDF5
 check_PROGRAMS += tests/apps/nbody-distance

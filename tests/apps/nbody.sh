@@ -18,7 +18,7 @@ expect 2 '--threads must be a multiple of 32' "$nbody" --threads 100
 expect 2 "without '/'" "$nbody" --file ../elsewhere
 expect 2 'times --interval' "$nbody" --interval 1e-12
 expect 1 'cannot read missing' "$nbody" --initial missing
-expect 1 'not enough memory' bash -c "ulimit -d 8000000 2>/dev/null; exec '$nbody' --num 60000000"
+expect 1 'not enough memory' "$nbody" --num 1000000000
 
 # The default run is good, and its log has the reference's columns.
 expect 0 'Reached t = 10 in 1280 steps' "$nbody" --no-snapshots

@@ -1,5 +1,5 @@
-/* nbody-distance A B LIMIT: fails unless two snapshots are of one time, and their positions differ by less than
- * LIMIT, relative to B's. Bodies are matched by ID. */
+/* nbody-distance A B LIMIT: fails unless two snapshots are of one time, and their positions differ by less
+ * than LIMIT, relative to B's. Bodies are matched by ID. */
 #include "apps/common/memory.h"
 #include "apps/common/options.h"
 #include "apps/nbody/snapshot.h"
