@@ -20,7 +20,7 @@ struct plot {
 	const struct bodies *bodies;
 };
 
-/* `plot` is a struct plot. */
-void plot_print(FILE *out, const void *plot);
+/* `context` is a struct plot. */
+void plot_print(FILE *out, const void *context);
 
 #endif

@@ -246,7 +246,7 @@ static bool read_line(struct reader *reader, struct text line)
 		return true;
 	}
 	/* Tables joined end to end repeat their header. */
-	if (line.length == reader->header.length &&
+	if (reader->header.start && line.length == reader->header.length &&
 	    memcmp(line.start, reader->header.start, line.length) == 0)
 		return true;
 	reader->ended |= comment.start != NULL;

@@ -30,7 +30,7 @@ struct nbody_kernels {
 extern const struct nbody_kernels nbody_cpu_kernels, nbody_cuda_kernels, nbody_opencl_kernels;
 
 /* The groups that a GPU with `processors` multiprocessors launches for each pass of a call. */
-unsigned nbody_gpu_groups(const struct nbody_method *method, const struct nbody_force_call *call,
+unsigned nbody_gpu_groups(const struct nbody_method *chosen, const struct nbody_force_call *call,
 			  unsigned processors);
 
 void nbody_opencl_start(const struct nbody_method *method);

@@ -59,7 +59,7 @@ extern struct starpu_codelet nbody_tick;    /* sources RW, clock RW */
 extern struct starpu_codelet nbody_capture; /* state R, sums R, a copy of the state W; no cl_arg */
 
 /* Prepares the codelets, after starpu_init. */
-void nbody_start(const struct nbody_method *method);
+void nbody_start(const struct nbody_method *chosen);
 /* Frees what nbody_start made, once no task is left. */
 void nbody_stop(void);
 

@@ -20,7 +20,13 @@ static void expect_the_two_bodies(const char *bytes, size_t size)
 	struct table_error error = {""};
 	ck_assert_msg(read_bytes(bytes, size, &bodies, &error), "%s\n%s", bytes, error.message);
 	ck_assert_uint_eq(bodies.count, 2);
-	ck_assert_mem_eq(bodies.body, wanted, sizeof wanted);
+	for (size_t i = 0; i < 2; i++) {
+		ck_assert_double_eq(bodies.body[i].mass, wanted[i].mass);
+		for (int k = 0; k < 3; k++) {
+			ck_assert_double_eq(bodies.body[i].position[k], wanted[i].position[k]);
+			ck_assert_double_eq(bodies.body[i].velocity[k], wanted[i].velocity[k]);
+		}
+	}
 	bodies_free(&bodies);
 }
 
