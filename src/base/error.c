@@ -49,6 +49,11 @@ void fatal(const char *format, ...)
 	va_start(args, format);
 	print(format, args);
 	va_end(args);
+	die();
+}
+
+void die(void)
+{
 	/* Exit handlers would tear down libraries that other threads are still using, or wait for this one. */
 	fflush(stdout);
 	fflush(stderr);

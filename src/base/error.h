@@ -10,6 +10,8 @@
 PRINTF_LIKE(1) void report(const char *format, ...);
 /* A warning or a notice, which STARPU_SILENT hides. */
 PRINTF_LIKE(1) void warn(const char *format, ...);
+/* Ends the process with a non-zero status, once the cause has been reported. */
+_Noreturn void die(void);
 /* Reports, and ends the process with a non-zero status. */
 PRINTF_LIKE(1) _Noreturn void fatal(const char *format, ...);
 /* Reports a mistake in a call, and returns -EINVAL. */

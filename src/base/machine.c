@@ -26,7 +26,8 @@ int machine_add_workers(enum starpu_worker_archtype kind, unsigned node, int dev
 			.device = {kind, devid, 1},
 			.arch = {1, &worker->device},
 		};
-		machine.kinds |= kind_mask(kind);
 	}
+	for (unsigned kinds = 0; count && kinds < 1 << STARPU_NARCH; kinds++)
+		machine.nodes_for[kinds] |= kinds >> kind & 1 ? node_bit(node) : 0;
 	return 0;
 }

@@ -23,8 +23,9 @@ struct worker_range {
 
 struct machine {
 	atomic_bool running;
+	unsigned core_count; /* that the process may use */
 	unsigned worker_count;
-	uint32_t kinds; /* a `where` mask of the kinds that have a worker */
+	uint32_t nodes_for[1 << STARPU_NARCH]; /* for each set of kinds, the nodes that have such workers */
 	char cpu_name[NAME_SIZE];
 	struct worker_range on_node[STARPU_MAXNODES];
 	struct worker_info workers[STARPU_NMAXWORKERS];
@@ -37,6 +38,25 @@ extern THREAD_LOCAL int this_worker;
 static inline uint32_t kind_mask(enum starpu_worker_archtype kind)
 {
 	return (uint32_t)STARPU_WORKER_TO_MASK(kind);
+}
+
+/* The set of nodes, one bit each, whose workers match a `where` mask. */
+static inline uint32_t machine_nodes_where(uint32_t where)
+{
+	return machine.nodes_for[(where >> 1) % (1 << STARPU_NARCH)];
+}
+
+static inline uint32_t node_bit(unsigned node)
+{
+	return UINT32_C(1) << node;
+}
+
+/* Removes the lowest node from a set that is not empty, and returns it. */
+static inline unsigned take_node(uint32_t *set)
+{
+	unsigned node = (unsigned)__builtin_ctz(*set);
+	*set &= *set - 1;
+	return node;
 }
 
 const char *kind_name(enum starpu_worker_archtype kind);

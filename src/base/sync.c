@@ -66,23 +66,17 @@ void latch_open(struct latch *latch)
 		word_wake(&latch->state);
 }
 
-void latch_wait(struct latch *latch)
+void latch_wait(struct latch *latch, atomic_uint *sleepers)
 {
 	if (load_acquire(&latch->state) == LATCH_OPEN)
 		return;
-	for (int64_t end = clock_now() + SPIN_TIME; load_acquire(&latch->state) != LATCH_OPEN;) {
-		unsigned shut = LATCH_SHUT;
-		if (clock_now() < end)
-			spin_pause();
-		else if (atomic_compare_exchange_strong(&latch->state, &shut, LATCH_SLEPT_ON) || shut != LATCH_OPEN)
-			word_wait(&latch->state, LATCH_SLEPT_ON, FOREVER);
-	}
-}
-
-void poll_pause(int64_t waited)
-{
-	if (waited < 4 * SPIN_TIME)
+	for (int64_t end = clock_now() + SPIN_TIME; load_relaxed(&latch->state) != LATCH_OPEN && clock_now() < end;)
 		spin_pause();
-	else
-		clock_sleep(waited < 10 * MILLISECOND ? 20 * MICROSECOND : 200 * MICROSECOND);
+	unsigned shut = LATCH_SHUT;
+	if (!atomic_compare_exchange_strong(&latch->state, &shut, LATCH_SLEPT_ON))
+		return;
+	atomic_fetch_add(sleepers, 1);
+	while (load_acquire(&latch->state) != LATCH_OPEN)
+		word_wait(&latch->state, LATCH_SLEPT_ON, FOREVER);
+	atomic_fetch_sub(sleepers, 1);
 }

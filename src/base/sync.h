@@ -57,6 +57,11 @@ static inline void spin_lock(struct spinlock *lock)
 		spin_lock_contended(lock);
 }
 
+static inline bool spin_try_lock(struct spinlock *lock)
+{
+	return !load_relaxed(&lock->held) && !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+}
+
 static inline void spin_unlock(struct spinlock *lock)
 {
 	store_release(&lock->held, false);
@@ -72,12 +77,10 @@ struct latch {
 };
 
 void latch_open(struct latch *latch);
-void latch_wait(struct latch *latch);
+/* Counts the caller in `sleepers` while it sleeps. */
+void latch_wait(struct latch *latch, atomic_uint *sleepers);
 
 /* How long a thread spins for something that it expects soon, before it sleeps. */
 enum { SPIN_TIME = 60 * MICROSECOND };
-
-/* One step of polling for something that has not come in `waited` nanoseconds. */
-void poll_pause(int64_t waited);
 
 #endif

@@ -8,6 +8,7 @@
 #include <starpu_cublas.h>
 #include <starpu_cuda.h>
 #include <starpu_data.h>
+#include <starpu_data_filters.h>
 #include <starpu_data_interfaces.h>
 #include <starpu_hash.h>
 #include <starpu_helper.h>

@@ -25,7 +25,7 @@ float starpu_getenv_float_default(const char *name, float fallback);
 /* Runs a function once on each worker of the kinds in a mask, or on listed workers, and waits. */
 void starpu_execute_on_each_worker(void (*function)(void *), void *arg, uint32_t where);
 void starpu_execute_on_each_worker_ex(void (*function)(void *), void *arg, uint32_t where, const char *name);
-void starpu_execute_on_specific_workers(void (*function)(void *), void *arg, unsigned count, unsigned *workers,
+void starpu_execute_on_specific_workers(void (*function)(void *), void *arg, unsigned count, unsigned *ids,
 					const char *name);
 
 /* The runtime's topology, with cores and NUMA nodes only. It stays valid until the next starpu_init. */

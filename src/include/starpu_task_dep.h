@@ -1,5 +1,5 @@
 /* Explicit dependencies, between tasks and between tags. They hold again each time a task is resubmitted.
- * A dependency that would close a cycle is refused, unless its tasks regenerate. */
+ * A dependency that closes a cycle of tasks, none of which has run or regenerates, is an error. */
 #ifndef ORRERY_STARPU_TASK_DEP_H
 #define ORRERY_STARPU_TASK_DEP_H
 

@@ -65,7 +65,7 @@ unsigned starpu_memory_nodes_get_count(void);
 unsigned starpu_memory_nodes_get_count_by_kind(enum starpu_node_kind kind);
 /* Main RAM is one node, whatever its NUMA layout. */
 unsigned starpu_memory_nodes_get_numa_count(void);
-unsigned starpu_memory_node_get_ids_by_type(enum starpu_node_kind kind, unsigned *nodes, unsigned size);
+unsigned starpu_memory_node_get_ids_by_type(enum starpu_node_kind kind, unsigned *ids, unsigned size);
 int starpu_memory_node_get_name(unsigned node, char *name, size_t size);
 int starpu_memory_node_get_devid(unsigned node);
 enum starpu_node_kind starpu_node_get_kind(unsigned node);

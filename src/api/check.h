@@ -1,0 +1,22 @@
+/* The checks that entry points share. Each prints a message that names the call. A call that can return an error
+ * returns theirs; one that cannot passes it to `require`, which ends the process. */
+#ifndef API_CHECK_H
+#define API_CHECK_H
+
+#include "graph/job.h"
+#include <errno.h>
+
+static inline int check_running(const char *call)
+{
+	return likely(load_acquire(&machine.running)) ? 0 : refuse("%s: called before starpu_init or after starpu_shutdown", call);
+}
+
+int check_handle(const handle_t *handle, const char *call);
+int check_node(long node, const char *call);
+int check_worker(long worker, const char *call);
+/* Returns -EDEADLK in a codelet or callback. */
+int check_may_block(const char *call);
+
+void require(int status);
+
+#endif

@@ -1,0 +1,381 @@
+#include "data/coherence.h"
+
+#include "data/replica.h"
+#include <errno.h>
+
+/* Below this size a copy home is quick enough to make on demand. */
+enum { EARLY_WRITE_BACK_SIZE = 64 << 10 };
+
+static bool is_private(const struct access *access)
+{
+	return access->mode & STARPU_SCRATCH;
+}
+
+static bool reads(const struct access *access)
+{
+	return (access->mode & STARPU_R) && !is_private(access);
+}
+
+static bool writes(const struct access *access)
+{
+	return access->mode & (STARPU_W | STARPU_SCRATCH);
+}
+
+static bool has_data(const struct access *access)
+{
+	return access->node != ACCESS_NO_DATA && !access->handle->is_void;
+}
+
+/* The replica that serves a prepared access, or null if it needs none. */
+static struct replica *replica_for(const struct access *access, const struct place *place)
+{
+	if (!has_data(access))
+		return NULL;
+	handle_t *handle = is_private(access) ? access->handle->shadows[place->slot] : access->handle;
+	return replica_on(handle, (unsigned)access_node(access, place));
+}
+
+void *access_interface(const struct access *access, const struct place *place)
+{
+	struct replica *replica = replica_for(access, place);
+	return replica ? replica->interface : access->handle->host.interface;
+}
+
+static bool make_replica(const struct access *access, const struct place *place)
+{
+	handle_t *handle = access->handle;
+	if (is_private(access)) {
+		if (!handle->shadows && !(handle->shadows = calloc(shadow_slot_count(), sizeof(handle_t *))))
+			return false;
+		handle_t **shadow = &handle->shadows[place->slot];
+		if (!*shadow && !(*shadow = handle_create_like(handle)))
+			return false;
+		handle = *shadow;
+	}
+	return replica_make(handle, (unsigned)access_node(access, place));
+}
+
+static void set_pins(const struct claim *claim, bool pinned)
+{
+	if (claim->place->pinned == pinned)
+		return;
+	unsigned change = pinned ? 1 : UINT32_MAX;
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		if (!replica)
+			continue;
+		replica->pins += change;
+		nodes[replica->node].pins += change;
+		replica->handle->writers += writes(access) ? change : 0;
+	}
+	claim->place->pinned = pinned;
+}
+
+size_t data_footprint_bytes(const struct claim *claim, unsigned node)
+{
+	size_t bytes = 0;
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++)
+		if (has_data(access) && !(access->flags & ACCESS_REPEAT) && access->handle->home != (int)node &&
+		    access_node(access, claim->place) == (int)node)
+			bytes += access->handle->size;
+	return bytes;
+}
+
+/* All or nothing: a job that held part of its room while it waited could deadlock with another. */
+static int allocate_all(struct claim *claim)
+{
+	const struct access *end = claim->accesses + claim->count;
+	for (const struct access *access = claim->accesses; access < end; access++)
+		if (has_data(access) && !make_replica(access, claim->place))
+			return -ENOMEM;
+	set_pins(claim, true);
+	for (const struct access *access = claim->accesses; access < end; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		if (!replica || replica->allocated)
+			continue;
+		const struct node *node = &nodes[replica->node];
+		bool fits = data_footprint_bytes(claim, replica->node) <= node->limit;
+		int status = fits ? replica_allocate(replica, &claim->wait) : -ENOMEM;
+		if (status) {
+			set_pins(claim, false);
+			claim->culprit = access->handle;
+			return status == -ENOMEM && fits && node->pins ? -EINPROGRESS : status;
+		}
+	}
+	return 0;
+}
+
+static int check_values(struct claim *claim)
+{
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		handle_t *handle = access->handle;
+		if (reads(access) && (handle->lost || (!handle->has_value && has_data(access)))) {
+			claim->culprit = handle;
+			return handle->lost ? handle->lost : -ENODATA;
+		}
+	}
+	return 0;
+}
+
+/* Starts every copy that can start, even when an earlier one cannot yet. */
+static int fetch_all(struct claim *claim)
+{
+	int status = 0;
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		if (!replica)
+			continue;
+		handle_t *handle = replica->handle;
+		if (replica->node != STARPU_MAIN_RAM)
+			store_relaxed(&handle->progress.direct, NULL);
+		if (!reads(access))
+			continue;
+		if (replica->node == STARPU_MAIN_RAM)
+			handle->sent_home = handle->stays_away = false;
+		int result = replica_fetch(replica, &claim->wait);
+		if (result && result != -EINPROGRESS) {
+			claim->culprit = handle;
+			return result;
+		}
+		status = status ? status : result;
+	}
+	return status;
+}
+
+/* Goes through the fences that the work must follow: first to find one that the host must wait for, and once
+ * there is none, to put the rest into the stream. */
+static int await_fences(struct claim *claim, bool enqueue)
+{
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		handle_t *handle = replica ? replica->handle : access->handle;
+		bool all_uses = writes(access) || !replica;
+		const struct fence *fences = all_uses ? handle->uses : &replica->ready;
+		bool local = claim->lane && replica && replica->node == claim->lane->device->node;
+		for (unsigned i = 0; i < (all_uses ? handle->use_count : 1U); i++) {
+			if (fence_passed(fences[i]))
+				continue;
+			if (!local || fences[i].lane->device != claim->lane->device) {
+				claim->wait = fences[i];
+				return -EINPROGRESS;
+			}
+			if (enqueue)
+				lane_follow(claim->lane, fences[i]);
+		}
+		/* The copy may have been written off since fetch_all looked. */
+		if (replica && reads(access) && !replica_usable(replica))
+			return -EINPROGRESS;
+	}
+	return 0;
+}
+
+static void invalidate_others(handle_t *handle, const struct replica *kept)
+{
+	for (unsigned node = 0; node < node_count; node++) {
+		struct replica *replica = replica_on(handle, node);
+		if (!replica || replica == kept || !replica->valid)
+			continue;
+		replica->valid = false;
+		replica_keep_away(replica);
+		replica_rank(replica, false);
+	}
+}
+
+static bool is_read_too(const struct claim *claim, const handle_t *handle)
+{
+	for (unsigned i = 0; i < claim->count; i++)
+		if (claim->accesses[i].handle == handle && reads(&claim->accesses[i]))
+			return true;
+	return false;
+}
+
+/* An eviction must not save the old value of what is being overwritten on top of the new one. */
+static void drop_overwritten(const struct claim *claim)
+{
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		if (replica && writes(access) && !replica_usable(replica) && !is_read_too(claim, access->handle))
+			invalidate_others(replica->handle, replica);
+	}
+}
+
+int data_prepare(struct claim *claim)
+{
+	claim->wait = (struct fence){0};
+	data_lock();
+	int status = check_values(claim);
+	if (!status && !claim->place->pinned)
+		status = allocate_all(claim);
+	status = status ? status : fetch_all(claim);
+	if (!status && !claim->prefetch)
+		status = await_fences(claim, false);
+	if (node_failed(claim->place->node))
+		status = -ENODEV;
+	if (!status && claim->lane)
+		await_fences(claim, true);
+	if (!status)
+		drop_overwritten(claim);
+	else if (status != -EINPROGRESS)
+		set_pins(claim, false);
+	data_unlock();
+	return status;
+}
+
+static void allow_direct(handle_t *handle)
+{
+	if (handle->is_void || !handle->host.owned || nodes[STARPU_MAIN_RAM].limit == SIZE_MAX)
+		store_release(&handle->progress.direct, handle->host.interface);
+}
+
+static void commit_write(struct replica *replica, struct fence done)
+{
+	handle_t *handle = replica->handle;
+	invalidate_others(handle, replica);
+	replica_keep_away(replica);
+	replica->valid = handle->has_value = true;
+	replica->ready = done;
+	handle->use_count = 0;
+	handle->stays_away |= handle->sent_home;
+	handle->sent_home = false;
+	bool last_write = handle_done(handle) + 1 == load_relaxed(&handle->submission.last_write);
+	if (replica->node == STARPU_MAIN_RAM && !done.lane)
+		allow_direct(handle);
+	else if (replica->node != STARPU_MAIN_RAM && handle->home == STARPU_MAIN_RAM && last_write &&
+		 handle->size >= EARLY_WRITE_BACK_SIZE && !handle->stays_away)
+		replica_send_home(replica);
+}
+
+void data_commit(const struct claim *claim, struct fence done)
+{
+	data_lock();
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+		struct replica *replica = replica_for(access, claim->place);
+		handle_t *handle = access->handle;
+		if ((access->mode & STARPU_W) && !is_private(access) && access->node != ACCESS_NO_DATA)
+			handle->lost = 0;
+		if (!replica)
+			continue;
+		if (writes(access) && !is_private(access))
+			commit_write(replica, done);
+		if (replica->node == STARPU_MAIN_RAM && done.lane)
+			store_relaxed(&handle->progress.direct, NULL);
+		handle_note_use(replica->handle, done);
+		/* What no other submitted task needs is the first to go. */
+		replica_rank(replica, handle_outstanding(handle) != 1);
+	}
+	set_pins(claim, false);
+	data_unlock();
+}
+
+void data_abandon(const struct claim *claim)
+{
+	if (!claim->place->pinned)
+		return;
+	data_lock();
+	set_pins(claim, false);
+	data_unlock();
+}
+
+static void drop_value(handle_t *handle, int lost)
+{
+	store_relaxed(&handle->progress.direct, NULL);
+	invalidate_others(handle, NULL);
+	handle->has_value = false;
+	handle->lost = lost;
+}
+
+void data_lose(const struct claim *claim, int error)
+{
+	data_lock();
+	set_pins(claim, false);
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++)
+		if ((access->mode & STARPU_W) && !is_private(access))
+			drop_value(access->handle, error);
+	data_unlock();
+}
+
+static int write_home(handle_t *handle, struct fence *wait)
+{
+	if (handle->home == NO_NODE || handle->is_void || (!handle->has_value && !handle->lost))
+		return 0;
+	return handle->lost ? handle->lost : replica_fetch(replica_on(handle, (unsigned)handle->home), wait);
+}
+
+/* Once it returns anything but -EINPROGRESS, no eviction or write-back can start an operation on the handle. */
+static int settle(handle_t *handle, int outcome, struct fence *wait)
+{
+	*wait = handle_busy_until(handle);
+	for (size_t slot = 0; handle->shadows && slot < shadow_slot_count() && !wait->lane; slot++)
+		if (handle->shadows[slot])
+			*wait = handle_busy_until(handle->shadows[slot]);
+	if (wait->lane)
+		return -EINPROGRESS;
+	drop_value(handle, 0);
+	return outcome;
+}
+
+int data_settle(handle_t *handle, bool write_back, struct fence *wait)
+{
+	if (load_acquire(&handle->progress.direct) && !load_relaxed(&handle->others) && !handle->shadows)
+		return 0;
+	data_lock();
+	/* A copy home is trusted only once it is complete: it may yet be written off. */
+	*wait = handle_busy_until(handle);
+	bool in_flight = wait->lane && handle->home != NO_NODE && replica_on(handle, (unsigned)handle->home)->valid;
+	int status = in_flight ? -EINPROGRESS : write_back ? write_home(handle, wait) : 0;
+	if (status != -EINPROGRESS)
+		status = settle(handle, status, wait);
+	data_unlock();
+	return status;
+}
+
+void data_discard(handle_t *handle, bool free_replicas)
+{
+	data_lock();
+	drop_value(handle, 0);
+	bool idle = !handle_busy_until(handle).lane;
+	for (unsigned node = 0; free_replicas && idle && node < node_count; node++)
+		if (replica_on(handle, node) && !replica_on(handle, node)->pins)
+			replica_free(replica_on(handle, node));
+	data_unlock();
+}
+
+int data_retire(handle_t *handle)
+{
+	int sender = NO_NODE;
+	data_lock();
+	for (unsigned node = 0; node < node_count; node++) {
+		struct replica *replica = replica_on(handle, node);
+		if (!replica)
+			continue;
+		if (handle_outstanding(handle) == 1)
+			replica_rank(replica, false);
+		if (sender == NO_NODE && handle->home == STARPU_MAIN_RAM && !handle->host.valid && replica->valid) {
+			replica_send_home(replica);
+			sender = (int)node;
+		}
+	}
+	data_unlock();
+	return sender;
+}
+
+/* Waiting until a replica is complete keeps the outgoing lane free for copies that somebody needs now. */
+void data_flush_homeward(unsigned node)
+{
+	if (!load_relaxed(&nodes[node].has_homeward))
+		return;
+	data_lock();
+	for (struct link *link = NULL; (link = nodes[node].homeward.first);) {
+		struct replica *replica = container_of(link, struct replica, homeward);
+		handle_t *handle = replica->handle;
+		bool wanted = replica->homeward_write == load_relaxed(&handle->submission.last_write) && !handle->writers;
+		fence_mark(replica->ready);
+		if (wanted && !fence_passed(replica->ready))
+			break;
+		replica_keep_away(replica);
+		struct fence unused;
+		if (wanted && !handle->host.valid)
+			handle->sent_home = !replica_fetch(&handle->host, &unused);
+	}
+	data_unlock();
+}

@@ -1,0 +1,176 @@
+/* Making and freeing handles. */
+#include "data/handle.h"
+
+#include "data/replica.h"
+#include <string.h>
+
+static struct spinlock lock;
+static THREAD_LOCAL unsigned lock_depth;
+
+static struct {
+	OWN_LINES struct spinlock lock;
+	struct list handles;
+} registry;
+
+void data_lock(void)
+{
+	if (lock_depth++ == 0)
+		spin_lock(&lock);
+}
+
+void data_unlock(void)
+{
+	if (--lock_depth == 0)
+		spin_unlock(&lock);
+}
+
+bool data_lock_is_held(void)
+{
+	return lock_depth > 0;
+}
+
+/* A void interface has no such fields. */
+static void clear_pointers(void *interface, size_t size)
+{
+	const size_t first = offsetof(struct starpu_variable_interface, ptr);
+	const size_t end = offsetof(struct starpu_variable_interface, offset) + sizeof(size_t);
+	if (size >= end)
+		memset((char *)interface + first, 0, end - first);
+}
+
+static struct replica *new_replica(handle_t *handle, unsigned node)
+{
+	size_t size = handle->ops->interface_size;
+	struct replica *replica = calloc(1, sizeof *replica + size);
+	if (!replica)
+		return NULL;
+	*replica = (struct replica){.interface = replica + 1, .handle = handle, .node = (uint8_t)node};
+	if (handle->cloned) {
+		memcpy(replica->interface, handle->host.interface, size);
+		clear_pointers(replica->interface, size);
+	} else if (handle->ops->init) {
+		handle->ops->init(replica->interface);
+	}
+	return replica;
+}
+
+struct replica *replica_make(handle_t *handle, unsigned node)
+{
+	struct replica *replica = replica_on(handle, node);
+	if (replica)
+		return replica;
+	data_lock();
+	if (!load_relaxed(&handle->others))
+		store_release(&handle->others, calloc(STARPU_MAXNODES, sizeof(struct replica *)));
+	struct replica *_Atomic *others = load_relaxed(&handle->others);
+	if (others && !(replica = load_relaxed(&others[node])))
+		store_release(&others[node], replica = new_replica(handle, node));
+	data_unlock();
+	return replica;
+}
+
+static bool is_flat(enum starpu_data_interface_id id)
+{
+	return id == STARPU_VARIABLE_INTERFACE_ID || id == STARPU_VECTOR_INTERFACE_ID ||
+	       id == STARPU_MATRIX_INTERFACE_ID || id == STARPU_BLOCK_INTERFACE_ID ||
+	       id == STARPU_TENSOR_INTERFACE_ID || id == STARPU_VOID_INTERFACE_ID;
+}
+
+handle_t *handle_create(int home, void *interface, struct starpu_data_interface_ops *ops)
+{
+	handle_t *handle = pool_allocate(sizeof *handle);
+	if (!handle)
+		return NULL;
+	memset(handle, 0, sizeof *handle);
+	bool small = ops->interface_size <= sizeof handle->small_interface;
+	handle->host.interface = small ? handle->small_interface : calloc(1, ops->interface_size);
+	if (!handle->host.interface) {
+		pool_free(handle, sizeof *handle);
+		return NULL;
+	}
+	handle->host.handle = handle;
+	handle->ops = ops;
+	handle->is_void = ops->interfaceid == STARPU_VOID_INTERFACE_ID;
+	handle->cloned = is_flat(ops->interfaceid);
+	handle->home = handle->is_void ? STARPU_MAIN_RAM : home;
+	handle->submission.magic = HANDLE_MAGIC;
+	if (ops->init)
+		ops->init(handle->host.interface);
+	if (ops->register_data_handle)
+		ops->register_data_handle(handle, home, interface);
+	handle->size = ops->get_size ? ops->get_size(handle) : 0;
+	if (handle->home != NO_NODE) {
+		struct replica *replica = or_die(replica_make(handle, (unsigned)handle->home));
+		replica->allocated = replica->valid = handle->has_value = true;
+	}
+	if (handle->home == STARPU_MAIN_RAM)
+		store_relaxed(&handle->progress.direct, handle->host.interface);
+	spin_lock(&registry.lock);
+	list_append(&registry.handles, &handle->registered);
+	spin_unlock(&registry.lock);
+	return handle;
+}
+
+handle_t *handle_create_like(handle_t *handle)
+{
+	return handle_create(NO_NODE, handle->host.interface, handle->ops);
+}
+
+static void free_replicas(handle_t *handle)
+{
+	data_lock();
+	for (unsigned node = 0; node < node_count; node++)
+		if (replica_on(handle, node))
+			replica_free(replica_on(handle, node));
+	data_unlock();
+}
+
+void handle_destroy(handle_t *handle)
+{
+	spin_lock(&registry.lock);
+	list_remove(&registry.handles, &handle->registered);
+	spin_unlock(&registry.lock);
+	struct replica *_Atomic *others = load_relaxed(&handle->others);
+	if (others || handle->home != STARPU_MAIN_RAM)
+		free_replicas(handle);
+	for (size_t slot = 0; handle->shadows && slot < shadow_slot_count(); slot++)
+		if (handle->shadows[slot])
+			handle_destroy(handle->shadows[slot]);
+	if (handle->ops->unregister_data_handle)
+		handle->ops->unregister_data_handle(handle);
+	for (unsigned node = 0; others && node < STARPU_MAXNODES; node++)
+		free(load_relaxed(&others[node]));
+	if (handle->host.interface != handle->small_interface)
+		free(handle->host.interface);
+	free((void *)others);
+	free(handle->shadows);
+	free(handle->uses);
+	free(handle->name);
+	handle->submission.magic = 0;
+	pool_free(handle, sizeof *handle);
+}
+
+const char *handle_describe(const handle_t *handle, char text[static NAME_SIZE])
+{
+	int length = handle->name ? snprintf(text, NAME_SIZE, "handle \"%.60s\"", handle->name)
+				  : snprintf(text, NAME_SIZE, "handle %p", (const void *)handle);
+	for (unsigned i = 0; i < handle->coordinate_count && length < NAME_SIZE; i++)
+		length += snprintf(text + length, (size_t)(NAME_SIZE - length), "[%d]", handle->coordinates[i]);
+	return text;
+}
+
+void handles_visit(void (*visit)(handle_t *handle, void *arg), void *arg)
+{
+	spin_lock(&registry.lock);
+	for (struct link *link = registry.handles.first; link; link = link->next)
+		visit(container_of(link, handle_t, registered), arg);
+	spin_unlock(&registry.lock);
+}
+
+handle_t *handles_first(void)
+{
+	spin_lock(&registry.lock);
+	struct link *first = registry.handles.first;
+	spin_unlock(&registry.lock);
+	return first ? container_of(first, handle_t, registered) : NULL;
+}

@@ -1,0 +1,354 @@
+/* CUDA devices, streams and events.
+ *
+ * Only return values are looked at, never cudaGetLastError, so an error that the program has handled and left
+ * behind changes nothing here. A fault in a kernel is sticky, and shows in the next query of an event. */
+#include "drivers/cuda/cuda.h"
+
+#include <dlfcn.h>
+#include <starpu_data_interfaces.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From the system's driver. The runtime API cannot restore "no device" without creating a context on device 0. */
+static CUresult (*get_context)(CUcontext *);
+static CUresult (*set_context)(CUcontext);
+
+static unsigned open_count;
+/* Pinned memory belongs to a context, and may be freed after the runtime has stopped. */
+static CUcontext pinning_context;
+
+CUcontext cuda_enter(const struct device *device)
+{
+	CUcontext previous = NULL;
+	get_context(&previous);
+	if (previous != cuda_of(device)->context)
+		set_context(cuda_of(device)->context);
+	return previous;
+}
+
+void cuda_leave(CUcontext previous)
+{
+	CUcontext current = NULL;
+	get_context(&current);
+	if (current != previous)
+		set_context(previous);
+}
+
+bool cuda_check(struct device *device, cudaError_t status, const char *call)
+{
+	if (status != cudaSuccess)
+		device_fail(device, "%s: %s", call, cudaGetErrorString(status));
+	return status == cudaSuccess;
+}
+
+/* For an error that is an answer: it must not stay behind for the program's own cudaGetLastError. */
+static bool succeeded(cudaError_t status)
+{
+	if (status != cudaSuccess)
+		cudaGetLastError();
+	return status == cudaSuccess;
+}
+
+static unsigned count(void)
+{
+	void *system_driver = dlopen("libcuda.so.1", RTLD_NOW);
+	if (!system_driver)
+		return 0;
+	*(void **)&get_context = dlsym(system_driver, "cuCtxGetCurrent");
+	*(void **)&set_context = dlsym(system_driver, "cuCtxSetCurrent");
+	int devices = 0;
+	cudaError_t status = cudaGetDeviceCount(&devices);
+	if (succeeded(status))
+		return (unsigned)devices;
+	if (status != cudaErrorNoDevice && status != cudaErrorStubLibrary)
+		report("CUDA is not used: %s", cudaGetErrorString(status));
+	return 0;
+}
+
+static bool describe(struct device *device)
+{
+	enum { CORES_PER_MULTIPROCESSOR = 8 };
+	struct cudaDeviceProp properties;
+	if (!CUDA_TRY(device, cudaGetDeviceProperties, &properties, device->devid))
+		return false;
+	/* The count of multiprocessors tells a MIG slice from the whole card and from other slices. */
+	snprintf(device->name, sizeof device->name, "%.100s, %d SMs", properties.name,
+		 properties.multiProcessorCount);
+	memcpy(device->uuid, properties.uuid.bytes, UUID_SIZE);
+	device->memory = properties.totalGlobalMem;
+	device->speed = properties.multiProcessorCount * CORES_PER_MULTIPROCESSOR;
+	return true;
+}
+
+static bool open_device(struct device *device)
+{
+	struct cuda_device *cuda = calloc(1, sizeof *cuda);
+	CUcontext previous = NULL;
+	get_context(&previous);
+	/* Freeing null creates the context on CUDA versions whose cudaSetDevice does not. */
+	bool opened = cuda_check(device, cuda ? cudaSuccess : cudaErrorMemoryAllocation, "calloc") && cuda &&
+		      CUDA_TRY(device, cudaSetDevice, device->devid) && CUDA_TRY(device, cudaFree, NULL) &&
+		      CUDA_TRY(device, cudaGetDeviceProperties, &cuda->properties, device->devid);
+	if (opened) {
+		get_context(&cuda->context);
+		device->state = cuda;
+		if (open_count++ == 0)
+			pinning_context = cuda->context;
+	} else {
+		free(cuda);
+	}
+	cuda_leave(previous);
+	return opened;
+}
+
+/* The context stays: it is the process's primary one, which the program and pinned memory may still use. */
+static void close_device(struct device *device)
+{
+	CUcontext previous = cuda_enter(device);
+	for (enum cuda_library library = 0; library < CUDA_LIBRARIES; library++)
+		cuda_library_release(library, device);
+	for (unsigned i = 0; i < FIRST_KERNEL_LANE; i++)
+		staging_destroy(cuda_of(device)->staging[i]);
+	cuda_leave(previous);
+	open_count--;
+	free(device->state);
+}
+
+static void adopt_thread(struct device *device)
+{
+	CUDA_TRY(device, cudaSetDevice, device->devid);
+}
+
+static uintptr_t allocate(struct device *device, size_t size)
+{
+	void *address = NULL;
+	CUcontext previous = cuda_enter(device);
+	cudaError_t status = cudaMalloc(&address, size);
+	cuda_leave(previous);
+	if (!succeeded(status) && status != cudaErrorMemoryAllocation)
+		cuda_check(device, status, "cudaMalloc");
+	return status == cudaSuccess ? (uintptr_t)address : 0;
+}
+
+static void release(struct device *device, uintptr_t base)
+{
+	CUcontext previous = cuda_enter(device);
+	CUDA_TRY(device, cudaFree, (void *)base);
+	cuda_leave(previous);
+}
+
+static void *create_stream(struct lane *lane)
+{
+	cudaStream_t stream = NULL;
+	CUcontext previous = cuda_enter(lane->device);
+	CUDA_TRY(lane->device, cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
+	cuda_leave(previous);
+	return stream;
+}
+
+static void destroy_stream(struct lane *lane)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	succeeded(cudaStreamDestroy(lane->stream));
+	cuda_leave(previous);
+}
+
+static void drain(struct lane *lane)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	succeeded(cudaStreamSynchronize(lane->stream));
+	cuda_leave(previous);
+}
+
+void cuda_copy_directly(struct lane *lane, const struct copy *copy)
+{
+	char *to = (char *)copy->to.base + copy->to.offset;
+	const char *from = (const char *)copy->from.base + copy->from.offset;
+	size_t widest = cuda_of(lane->device)->properties.memPitch;
+	if (copy->rows > 1 && copy->from.pitch <= widest && copy->to.pitch <= widest) {
+		CUDA_TRY(lane->device, cudaMemcpy2DAsync, to, copy->to.pitch, from, copy->from.pitch, copy->width,
+			 copy->rows, cudaMemcpyDefault, lane->stream);
+		return;
+	}
+	for (size_t row = 0; row < copy->rows; row++)
+		CUDA_TRY(lane->device, cudaMemcpyAsync, to + row * copy->to.pitch, from + row * copy->from.pitch,
+			 copy->width, cudaMemcpyDefault, lane->stream);
+}
+
+static bool is_pinned(uintptr_t address)
+{
+	struct cudaPointerAttributes attributes;
+	return succeeded(cudaPointerGetAttributes(&attributes, (const void *)address)) &&
+	       attributes.type != cudaMemoryTypeUnregistered;
+}
+
+static void copy_any(struct lane *lane, const struct copy *copy)
+{
+	const struct copy_end *host = !copy->from.device ? &copy->from : !copy->to.device ? &copy->to : NULL;
+	CUcontext previous = cuda_enter(lane->device);
+	uintptr_t first = host ? host->base + host->offset : 0;
+	if (!host || (is_pinned(first) && is_pinned(first + (copy->rows - 1) * host->pitch + copy->width - 1)))
+		cuda_copy_directly(lane, copy);
+	else
+		staging_copy(lane, copy);
+	cuda_leave(previous);
+}
+
+static bool copy_custom(struct lane *lane, const struct custom_copy *copy)
+{
+	const struct starpu_data_copy_methods *methods = copy->methods;
+	bool up = copy->from_node == STARPU_MAIN_RAM;
+	int (*enqueue)(void *, unsigned, void *, unsigned, cudaStream_t) =
+		up ? methods->ram_to_cuda_async : methods->cuda_to_ram_async;
+	int (*perform)(void *, unsigned, void *, unsigned) = up ? methods->ram_to_cuda : methods->cuda_to_ram;
+	CUcontext previous = cuda_enter(lane->device);
+	if (enqueue) {
+		enqueue(copy->from, copy->from_node, copy->to, copy->to_node, lane->stream);
+	} else if (perform) {
+		/* cudaMemcpy from pageable memory may return before the data has reached the device. */
+		perform(copy->from, copy->from_node, copy->to, copy->to_node);
+		CUDA_TRY(lane->device, cudaStreamSynchronize, cudaStreamLegacy);
+	}
+	cuda_leave(previous);
+	return enqueue || perform;
+}
+
+static bool enable_peer(struct device *device, int peer)
+{
+	int possible = 0;
+	if (!succeeded(cudaDeviceCanAccessPeer(&possible, device->devid, peer)) || !possible)
+		return false;
+	CUcontext previous = cuda_enter(device);
+	cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
+	cuda_leave(previous);
+	return succeeded(status) || status == cudaErrorPeerAccessAlreadyEnabled;
+}
+
+static bool reaches(struct device *device, struct device *source)
+{
+	signed char *known = &cuda_of(device)->peers[source->devid];
+	if (!*known) {
+		bool direct = setting_integer(SETTING_ENABLE_CUDA_GPU_GPU_DIRECT) &&
+			      (device->devid == source->devid || enable_peer(device, source->devid));
+		*known = direct ? 1 : -1;
+	}
+	return *known > 0;
+}
+
+static void record(struct lane *lane, void **event, bool timed)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	unsigned flags = timed ? cudaEventDefault : cudaEventDisableTiming;
+	if (*event || CUDA_TRY(lane->device, cudaEventCreateWithFlags, (cudaEvent_t *)event, flags))
+		CUDA_TRY(lane->device, cudaEventRecord, *event, lane->stream);
+	cuda_leave(previous);
+}
+
+static void follow(struct lane *lane, void *event)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	CUDA_TRY(lane->device, cudaStreamWaitEvent, lane->stream, event, 0);
+	cuda_leave(previous);
+}
+
+static bool completed(struct lane *lane, void *event)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	cudaError_t status = cudaEventQuery(event);
+	cuda_leave(previous);
+	return status != cudaErrorNotReady && cuda_check(lane->device, status, "a kernel or a copy");
+}
+
+static double elapsed(struct lane *lane, void *start, void *end)
+{
+	float milliseconds = 0;
+	CUcontext previous = cuda_enter(lane->device);
+	bool known = succeeded(cudaEventElapsedTime(&milliseconds, start, end));
+	cuda_leave(previous);
+	return known ? 1e3 * milliseconds : -1;
+}
+
+static void destroy_event(struct lane *lane, void *event)
+{
+	CUcontext previous = cuda_enter(lane->device);
+	succeeded(cudaEventDestroy(event));
+	cuda_leave(previous);
+}
+
+const struct driver cuda_driver = {
+	.kind = STARPU_CUDA_WORKER,
+	.node_kind = STARPU_CUDA_RAM,
+	.addressable = true,
+	.concurrent = true,
+	.count_setting = SETTING_NCUDA,
+	.ids_setting = SETTING_WORKERS_CUDAID,
+	.limit_setting = SETTING_LIMIT_CUDA_MEM,
+	.pipeline_setting = SETTING_CUDA_PIPELINE,
+	.count = count,
+	.describe = describe,
+	.open = open_device,
+	.close = close_device,
+	.adopt_thread = adopt_thread,
+	.allocate = allocate,
+	.release = release,
+	.create_stream = create_stream,
+	.destroy_stream = destroy_stream,
+	.drain = drain,
+	.copy = copy_any,
+	.copy_custom = copy_custom,
+	.reaches = reaches,
+	.record = record,
+	.follow = follow,
+	.completed = completed,
+	.elapsed = elapsed,
+	.destroy_event = destroy_event,
+};
+
+static CUcontext enter_for_pinning(void)
+{
+	CUcontext previous = NULL;
+	get_context(&previous);
+	set_context(pinning_context);
+	return previous;
+}
+
+static bool can_pin(void)
+{
+	return open_count > 0;
+}
+
+static void *allocate_pinned(size_t size)
+{
+	void *address = NULL;
+	CUcontext previous = enter_for_pinning();
+	bool allocated = succeeded(cudaHostAlloc(&address, size, cudaHostAllocPortable));
+	cuda_leave(previous);
+	return allocated ? address : NULL;
+}
+
+static void release_pinned(void *address)
+{
+	CUcontext previous = enter_for_pinning();
+	succeeded(cudaFreeHost(address));
+	cuda_leave(previous);
+}
+
+static bool pin(void *address, size_t size)
+{
+	CUcontext previous = enter_for_pinning();
+	bool pinned = succeeded(cudaHostRegister(address, size, cudaHostRegisterPortable));
+	cuda_leave(previous);
+	return pinned;
+}
+
+static bool unpin(void *address)
+{
+	if (!pinning_context)
+		return true;
+	CUcontext previous = enter_for_pinning();
+	bool unpinned = succeeded(cudaHostUnregister(address));
+	cuda_leave(previous);
+	return unpinned;
+}
+
+const struct pinner cuda_pinner = {allocate_pinned, release_pinned, pin, unpin, can_pin};

@@ -1,0 +1,48 @@
+/* The CUDA driver: what its files, and the entry points for CUDA codelets, share. */
+#ifndef DRIVERS_CUDA_CUDA_H
+#define DRIVERS_CUDA_CUDA_H
+
+#include "drivers/driver.h"
+#include <cuda.h>
+#include <cuda_runtime.h>
+
+enum cuda_library { CUDA_CUBLAS, CUDA_CUSOLVER, CUDA_LIBRARIES };
+
+struct staging;
+
+struct cuda_device {
+	CUcontext context;
+	struct cudaDeviceProp properties;
+	signed char peers[STARPU_MAXCUDADEVS]; /* by devid: 1 reachable, -1 not, 0 not yet asked */
+	struct staging *staging[FIRST_KERNEL_LANE];
+	void *_Atomic handles[CUDA_LIBRARIES][MOST_LANES];
+};
+
+extern const struct driver cuda_driver;
+extern const struct pinner cuda_pinner;
+
+static inline struct cuda_device *cuda_of(const struct device *device)
+{
+	return device->state;
+}
+
+/* Makes the device current, and returns what to give cuda_leave: the program's threads keep their own device. */
+CUcontext cuda_enter(const struct device *device);
+void cuda_leave(CUcontext previous);
+
+/* Retires the device unless the status is success, and returns whether it is. */
+bool cuda_check(struct device *device, cudaError_t status, const char *call);
+#define CUDA_TRY(device, function, ...) cuda_check(device, function(__VA_ARGS__), #function)
+
+/* Enqueues a copy whose host side, if it has one, is pinned. The device must be current. */
+void cuda_copy_directly(struct lane *lane, const struct copy *copy);
+/* Enqueues a copy to or from pageable memory, by way of pinned buffers. The device must be current. */
+void staging_copy(struct lane *lane, const struct copy *copy);
+void staging_destroy(struct staging *staging);
+
+/* The lane's handle of a library, which is loaded if need be. Ends the process if it cannot be. */
+void *cuda_library_handle(enum cuda_library library, struct lane *lane);
+void cuda_library_release(enum cuda_library library, struct device *device);
+void cuda_library_set_legacy_stream(struct lane *lane);
+
+#endif

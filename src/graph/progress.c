@@ -1,0 +1,148 @@
+#include "graph/progress.h"
+
+#include "graph/submit.h"
+
+enum { WINDOW = 1 << 15, WINDOW_CHECK_PERIOD = 256, WINDOW_PATIENCE = 50 * MILLISECOND };
+
+struct tally tallies[STARPU_NMAXWORKERS];
+atomic_uint blocked_threads;
+atomic_uint window_check_mask;
+
+static struct tally elsewhere;
+
+/* A waiter counts itself and then reads the tallies; a worker stores its tally and then looks for waiters.
+ * All four are sequentially consistent, so one of the two sees the other. */
+static struct {
+	OWN_LINES atomic_uint count;
+	atomic_uint round;
+} waiters;
+
+static struct {
+	atomic_long high, low;  /* as the program set them, or -1 */
+	_Atomic uint64_t grown; /* a higher limit, granted because nothing was ending */
+} window;
+
+uint64_t progress_ended(void)
+{
+	uint64_t ended = atomic_load(&elsewhere.ended);
+	for (unsigned worker = 0; worker < machine.worker_count; worker++)
+		ended += atomic_load(&tallies[worker].ended);
+	return ended;
+}
+
+/* A job is counted as submitted before the job that submits it ends, so this order never finds too few. */
+uint64_t progress_unfinished(void)
+{
+	uint64_t ended = progress_ended();
+	return submitted_count() - ended;
+}
+
+static void wake_waiters(void)
+{
+	if (!atomic_load(&waiters.count) || progress_unfinished())
+		return;
+	atomic_fetch_add(&waiters.round, 1);
+	word_wake(&waiters.round);
+}
+
+void progress_count_elsewhere(void)
+{
+	atomic_fetch_add(&elsewhere.ended, 1);
+	wake_waiters();
+}
+
+void progress_announce(void)
+{
+	_Atomic uint64_t *ended = &tallies[this_worker].ended;
+	atomic_store(ended, load_relaxed(ended));
+	wake_waiters();
+}
+
+/* Each look takes a line from every worker, so looks are rarer the more there is to do. */
+static bool spin_until(uint64_t count)
+{
+	enum { PER_JOB = 20, MOST_JOBS = 200 };
+	int64_t end = 0;
+	for (uint64_t left = 0; (left = progress_unfinished()) > count;) {
+		int64_t now = clock_now();
+		end = end ? end : now + SPIN_TIME;
+		if (now > end)
+			return false;
+		clock_spin(PER_JOB * (int64_t)(left < MOST_JOBS ? left : MOST_JOBS));
+	}
+	return true;
+}
+
+void progress_wait(uint64_t count)
+{
+	if (spin_until(count))
+		return;
+	atomic_fetch_add(&blocked_threads, 1);
+	atomic_fetch_add(&waiters.count, 1);
+	for (unsigned round = atomic_load(&waiters.round); progress_unfinished() > count;
+	     round = atomic_load(&waiters.round))
+		word_wait(&waiters.round, round, count ? 100 * MICROSECOND : FOREVER);
+	atomic_fetch_sub(&waiters.count, 1);
+	atomic_fetch_sub(&blocked_threads, 1);
+}
+
+void progress_start(void)
+{
+	window_set_high(setting_integer(SETTING_LIMIT_MAX_SUBMITTED_TASKS));
+	window_set_low(setting_integer(SETTING_LIMIT_MIN_SUBMITTED_TASKS));
+}
+
+void progress_stop(void)
+{
+	for (unsigned worker = 0; worker < machine.worker_count; worker++)
+		atomic_fetch_add(&elsewhere.ended, atomic_exchange(&tallies[worker].ended, 0));
+}
+
+void window_set_high(long count)
+{
+	store_relaxed(&window.high, count > 0 ? count : WINDOW);
+	store_relaxed(&window_check_mask, count > 0 ? 0 : WINDOW_CHECK_PERIOD - 1);
+}
+
+void window_set_low(long count)
+{
+	store_relaxed(&window.low, count);
+}
+
+/* Sleeps while jobs are ending. Returns false if they have stopped, as when they wait for this very thread. */
+static bool drain_to(uint64_t target)
+{
+	enum { SHORTEST_NAP = 50 * MICROSECOND, LONGEST_NAP = 5 * MILLISECOND };
+	int64_t start = clock_now();
+	int64_t last_change = start;
+	for (uint64_t seen = progress_ended(); progress_unfinished() > target;) {
+		int64_t now = clock_now();
+		uint64_t ended = progress_ended();
+		last_change = ended == seen ? last_change : now;
+		seen = ended;
+		if (graph_host.stalled() || now - last_change > WINDOW_PATIENCE)
+			return false;
+		int64_t nap = SHORTEST_NAP + (now - start) / 8;
+		clock_sleep(nap < LONGEST_NAP ? nap : LONGEST_NAP);
+	}
+	return true;
+}
+
+void window_wait(void)
+{
+	if (!job_may_block())
+		return;
+	uint64_t high = (uint64_t)load_relaxed(&window.high);
+	uint64_t unfinished = progress_unfinished();
+	if (unfinished <= high) {
+		store_relaxed(&window.grown, 0);
+		return;
+	}
+	uint64_t grown = load_relaxed(&window.grown);
+	if (unfinished <= grown)
+		return;
+	long low = load_relaxed(&window.low);
+	uint64_t slack = low >= 0 && (uint64_t)low <= high ? high - (uint64_t)low : high / 4;
+	if (!drain_to((grown ? grown : high) - slack))
+		store_relaxed(&window.grown, 2 * unfinished);
+}

@@ -1,0 +1,236 @@
+#include "graph/submit.h"
+
+#include "graph/exclusion.h"
+#include "graph/progress.h"
+#include "graph/ticket.h"
+
+enum { RING_SIZE = 1 << 16, RING_LOOKAHEAD = 8 };
+
+enum run_kind { RUN_WRITE, RUN_READ, RUN_COMMUTE, RUN_REDUX };
+
+/* One lock makes a job take all its tickets in one step; otherwise two submitters could wait for each other. */
+static struct {
+	OWN_LINES struct spinlock lock;
+	_Atomic uint64_t count;
+	uint64_t tail, known_head;
+} submitter;
+
+/* A consumer reads slots and then claims them by moving `head`, so a slot that was overwritten meanwhile is
+ * never used. The store to `tail` publishes the slot and its job. It is sequentially consistent, as is the
+ * load in ring_has_jobs, so that a submitter and a worker going to sleep cannot both miss the other. */
+static struct {
+	OWN_LINES _Atomic uint64_t tail;
+	_Atomic uint64_t urgent;
+	OWN_LINES _Atomic uint64_t head;
+	OWN_LINES struct job *_Atomic slots[RING_SIZE];
+} ring;
+
+static enum run_kind kind_of(unsigned mode)
+{
+	if (mode & STARPU_REDUX)
+		return RUN_REDUX;
+	if (!(mode & STARPU_W) || (mode & STARPU_SCRATCH))
+		return RUN_READ;
+	return mode & STARPU_COMMUTE ? RUN_COMMUTE : RUN_WRITE;
+}
+
+static uint32_t next_ticket(const struct submission *state, enum run_kind kind)
+{
+	return kind != RUN_WRITE && kind == state->run_kind ? state->run_start : load_relaxed(&state->issued);
+}
+
+static inline void issue(struct access *access, enum run_kind kind)
+{
+	struct submission *state = &access->handle->submission;
+	uint32_t issued = load_relaxed(&state->issued) + 1;
+	access->ticket = state->run_start = next_ticket(state, kind);
+	state->run_kind = (uint8_t)kind;
+	store_relaxed(&state->issued, issued);
+	if (kind != RUN_READ)
+		store_relaxed(&state->last_write, issued);
+}
+
+/* The first access stands for both, and becomes a plain write if they differ. */
+static void merge_repeat(struct access *access, struct access *first)
+{
+	struct submission *state = &access->handle->submission;
+	enum run_kind kind = kind_of(access->mode);
+	access->flags = ACCESS_REPEAT;
+	first->flags |= kind == RUN_WRITE || kind == RUN_COMMUTE ? ACCESS_WRITES : 0;
+	if (first->flags & ACCESS_TICKETLESS) {
+		first->ticket = first->flags & ACCESS_WRITES ? state->guard_write : first->ticket;
+	} else if (kind != state->run_kind) {
+		store_relaxed(&state->issued, load_relaxed(&state->issued) - 1);
+		issue(first, RUN_WRITE);
+	}
+}
+
+/* Accesses from before the guard hold nothing, so those without a ticket wait for the ones they conflict with. */
+static void guard(struct submission *state)
+{
+	if (state->quirks & HANDLE_GUARDED)
+		return;
+	state->quirks |= HANDLE_GUARDED;
+	state->guard_read = load_relaxed(&state->last_write);
+	state->guard_write = load_relaxed(&state->issued);
+}
+
+/* Keeps the guard's tickets from growing so old that they would seem to lie ahead. */
+static void refresh_guard(handle_t *handle)
+{
+	struct submission *state = &handle->submission;
+	uint32_t done = handle_done(handle);
+	if (ticket_reached(done, state->guard_write))
+		state->guard_read = state->guard_write = done;
+}
+
+static void issue_unusual(struct job *job, struct access *access)
+{
+	struct submission *state = &access->handle->submission;
+	enum run_kind kind = kind_of(access->mode);
+	bool writes = kind == RUN_WRITE || kind == RUN_COMMUTE;
+	if ((state->quirks & HANDLE_UNORDERED) && !(job->flags & JOB_ORDERED))
+		access->flags |= ACCESS_TICKETLESS;
+	/* A job at a gate may be waiting for one without a ticket, which must then not wait for it. */
+	if ((access->flags & ACCESS_TICKETLESS) || (job->flags & JOB_GATED))
+		guard(state);
+	if (state->quirks & HANDLE_GUARDED)
+		refresh_guard(access->handle);
+	if (kind == RUN_COMMUTE || (state->quirks & HANDLE_GUARDED)) {
+		access->flags |= ACCESS_EXCLUDES | (writes ? ACCESS_WRITES : 0);
+		job->flags |= JOB_EXCLUDES;
+	}
+	if (access->flags & ACCESS_TICKETLESS) {
+		access->ticket = writes ? state->guard_write : state->guard_read;
+		atomic_fetch_add(&access->handle->exclusion.ticketless, 1);
+	} else {
+		issue(access, kind);
+	}
+}
+
+static inline void take_tickets(struct job *job)
+{
+	uint64_t number = load_relaxed(&submitter.count) + 1;
+	store_relaxed(&submitter.count, number);
+	job->number = number;
+	for (uint32_t i = 0; i < job->count; i++) {
+		struct access *access = &job->accesses[i];
+		struct submission *state = &access->handle->submission;
+		if (unlikely(state->seen_by == number)) {
+			merge_repeat(access, &job->accesses[state->seen_at]);
+			continue;
+		}
+		state->seen_by = number;
+		state->seen_at = i;
+		if (unlikely(state->quirks || access->flags || access->mode > STARPU_RW || (job->flags & JOB_GATED)))
+			issue_unusual(job, access);
+		else
+			issue(access, access->mode & STARPU_W ? RUN_WRITE : RUN_READ);
+	}
+}
+
+static inline bool ring_put(struct job *job)
+{
+	uint64_t tail = submitter.tail;
+	if (unlikely(tail - submitter.known_head == RING_SIZE) &&
+	    tail - (submitter.known_head = load_acquire(&ring.head)) == RING_SIZE)
+		return false;
+	prefetch_owned(&ring.slots[(tail + 2 * RING_LOOKAHEAD) % RING_SIZE]);
+	store_relaxed(&ring.slots[tail % RING_SIZE], job);
+	submitter.tail = ++tail;
+	if (job->priority)
+		store_relaxed(&ring.urgent, tail);
+	atomic_store(&ring.tail, tail);
+	return true;
+}
+
+void job_submit(struct job *job)
+{
+	spin_lock(&submitter.lock);
+	take_tickets(job);
+	uint64_t number = job->number;
+	bool in_ring = (job->flags & JOB_PLAIN) && ring_put(job);
+	spin_unlock(&submitter.lock);
+	if (likely(in_ring))
+		graph_host.offered();
+	else if (job_advance(job))
+		job_ready(job);
+	if (unlikely(!(number & load_relaxed(&window_check_mask))))
+		window_wait();
+}
+
+bool job_try_submit(struct job *job)
+{
+	struct access *access = job->accesses;
+	const struct submission *state = &access->handle->submission;
+	spin_lock(&submitter.lock);
+	bool free = ticket_reached(handle_done(access->handle), next_ticket(state, kind_of(access->mode)));
+	if (free)
+		take_tickets(job);
+	spin_unlock(&submitter.lock);
+	if (!free || !(job->flags & JOB_EXCLUDES) || exclusion_take(job, false))
+		return free;
+	/* It has a ticket, but cannot hold the handle: it ends as an access that did nothing. */
+	access->flags &= (uint8_t)~ACCESS_EXCLUDES;
+	job_release(job);
+	progress_count_one();
+	return false;
+}
+
+void submission_set_quirk(handle_t *handle, unsigned quirk, bool on)
+{
+	spin_lock(&submitter.lock);
+	handle->submission.quirks = (uint8_t)(on ? handle->submission.quirks | quirk : handle->submission.quirks & ~quirk);
+	spin_unlock(&submitter.lock);
+}
+
+unsigned submission_quirks(const handle_t *handle)
+{
+	spin_lock(&submitter.lock);
+	unsigned quirks = handle->submission.quirks;
+	spin_unlock(&submitter.lock);
+	return quirks;
+}
+
+uint64_t submitted_count(void)
+{
+	return atomic_load(&submitter.count);
+}
+
+uint64_t ring_refresh(struct ring_view *view)
+{
+	uint64_t head = load_relaxed(&ring.head);
+	view->tail = load_acquire(&ring.tail);
+	uint64_t urgent = load_relaxed(&ring.urgent);
+	view->urgent = urgent < view->tail ? urgent : view->tail;
+	return view->tail > head ? view->tail - head : 0;
+}
+
+unsigned ring_take(uint64_t end, struct job **jobs, unsigned most)
+{
+	uint64_t head = load_relaxed(&ring.head);
+	unsigned count = 0;
+	do {
+		if (head >= end)
+			return 0;
+		count = end - head < most ? (unsigned)(end - head) : most;
+		for (unsigned i = 0; i < count; i++)
+			jobs[i] = load_relaxed(&ring.slots[(head + i) % RING_SIZE]);
+	} while (!atomic_compare_exchange_weak(&ring.head, &head, head + count));
+	for (uint64_t next = head + RING_LOOKAHEAD; next < head + RING_LOOKAHEAD + count && next < end; next++) {
+		const char *job = (const char *)load_relaxed(&ring.slots[next % RING_SIZE]);
+		for (size_t line = 0; line < 3; line++)
+			__builtin_prefetch(job + line * POOL_GRAIN);
+	}
+	return count;
+}
+
+void ring_forget_priorities(void)
+{
+	store_relaxed(&ring.urgent, 0);
+}
+
+bool ring_has_jobs(void)
+{
+	return atomic_load(&ring.head) < atomic_load(&ring.tail);
+}

@@ -1,0 +1,33 @@
+/* Submission, and the ring through which plain jobs reach the CPU workers. */
+#ifndef GRAPH_SUBMIT_H
+#define GRAPH_SUBMIT_H
+
+#include "graph/job.h"
+
+/* Takes over a job. It may have ended, and been freed, by the time this returns. */
+void job_submit(struct job *job);
+/* Submits a job of one access only if that can start at once, and then leaves it ready with the caller. */
+bool job_try_submit(struct job *job);
+
+/* A handle's HANDLE_* quirks, which change under the submission lock. */
+void submission_set_quirk(handle_t *handle, unsigned quirk, bool on);
+unsigned submission_quirks(const handle_t *handle);
+
+/* The count of jobs ever submitted. */
+uint64_t submitted_count(void);
+
+/* One worker's view of the ring, which spares it most reads of the lines that submitters write. */
+struct ring_view {
+	uint64_t tail;
+	uint64_t urgent; /* a job with a priority lies before this, so all before it should be admitted at once */
+};
+
+/* Looks at the ring again. Returns how many jobs it holds. */
+uint64_t ring_refresh(struct ring_view *view);
+/* Claims up to `most` of the oldest jobs before `end`, for the caller to advance. Returns how many. */
+unsigned ring_take(uint64_t end, struct job **jobs, unsigned most);
+bool ring_has_jobs(void);
+/* Between runs. */
+void ring_forget_priorities(void);
+
+#endif

@@ -1,0 +1,137 @@
+/* The policies that use no model: shared queues, with a queue for each CPU worker to steal from, or a draw. */
+#include "sched/policies.h"
+
+#include "base/hash.h"
+#include <string.h>
+
+enum { MOST_SHARED = 16 };
+
+struct greedy {
+	unsigned options;
+	/* A shared queue for each set of nodes that jobs have asked for, so that a worker skips no job. */
+	struct spinlock lock;
+	atomic_uint shared_count;
+	uint32_t shared_nodes[MOST_SHARED];
+	struct queue shared[MOST_SHARED];
+	struct queue local[]; /* by rank among the CPU workers */
+};
+
+static void *create(struct context *context, unsigned options)
+{
+	(void)context;
+	size_t size = sizeof(struct greedy) + machine.on_node[STARPU_MAIN_RAM].count * sizeof(struct queue);
+	struct greedy *greedy = aligned_alloc(_Alignof(struct greedy), size);
+	if (greedy) {
+		memset(greedy, 0, size);
+		greedy->options = options;
+	}
+	return greedy;
+}
+
+static struct queue *find_shared(struct greedy *greedy, uint32_t set)
+{
+	for (unsigned i = atomic_load(&greedy->shared_count); i-- > 0;)
+		if (greedy->shared_nodes[i] == set)
+			return &greedy->shared[i];
+	return NULL;
+}
+
+static struct queue *shared_queue(struct greedy *greedy, uint32_t set)
+{
+	struct queue *queue = find_shared(greedy, set);
+	if (queue)
+		return queue;
+	spin_lock(&greedy->lock);
+	unsigned count = load_relaxed(&greedy->shared_count);
+	if (!(queue = find_shared(greedy, set)) && count < MOST_SHARED) {
+		queue = &greedy->shared[count];
+		greedy->shared_nodes[count] = set;
+		atomic_store(&greedy->shared_count, count + 1);
+	}
+	spin_unlock(&greedy->lock);
+	return queue;
+}
+
+static struct queue *local_queue(struct greedy *greedy, int worker)
+{
+	bool has_one = (greedy->options & POLICY_LOCAL) && worker != NO_WORKER &&
+		       machine.workers[worker].kind == STARPU_CPU_WORKER;
+	return has_one ? &greedy->local[machine.workers[worker].devid] : NULL;
+}
+
+static double weight_of(unsigned worker, uint32_t set)
+{
+	unsigned node = machine.workers[worker].node;
+	return set & node_bit(node) ? node_speed(node) : 0;
+}
+
+static unsigned draw_worker(const struct job *job)
+{
+	double total = 0;
+	for (unsigned worker = 0; worker < machine.worker_count; worker++)
+		total += weight_of(worker, job->nodes);
+	double left = total * (double)(hash_mix(job->number, 0) >> 11) * 0x1p-53;
+	unsigned chosen = 0;
+	for (unsigned worker = 0; worker < machine.worker_count && left >= 0; worker++) {
+		chosen = weight_of(worker, job->nodes) > 0 ? worker : chosen;
+		left -= weight_of(worker, job->nodes);
+	}
+	return chosen;
+}
+
+static void push(void *state, struct job *job)
+{
+	struct greedy *greedy = state;
+	uint32_t set = job->nodes;
+	struct queue *queue = set == node_bit(STARPU_MAIN_RAM) ? local_queue(greedy, this_worker) : NULL;
+	if ((greedy->options & POLICY_RANDOM) || (!queue && !(queue = shared_queue(greedy, set)))) {
+		sched_assign(job, draw_worker(job));
+		return;
+	}
+	queue_push(queue, job, greedy->options & POLICY_SORTED ? job->priority : job->priority > 0);
+	while (set)
+		sched_host.wake_node(take_node(&set));
+}
+
+/* A worker leaves its own queue only for a higher priority, since it has those jobs' data in its caches. */
+static struct queue *most_urgent(struct greedy *greedy, unsigned worker, bool thorough)
+{
+	struct queue *own = local_queue(greedy, (int)worker);
+	struct queue *best = NULL;
+	uint64_t highest = 0;
+	for (unsigned i = atomic_load(&greedy->shared_count); i-- > 0;) {
+		bool eligible = greedy->shared_nodes[i] & node_bit(machine.workers[worker].node);
+		uint64_t urgency = eligible ? queue_urgency(&greedy->shared[i]) : 0;
+		best = urgency > highest ? &greedy->shared[i] : best;
+		highest = urgency > highest ? urgency : highest;
+	}
+	uint64_t own_urgency = own ? queue_urgency(own) : 0;
+	best = own_urgency > highest ? own : best;
+	highest = own_urgency > highest ? own_urgency : highest;
+	unsigned count = own && thorough ? machine.on_node[STARPU_MAIN_RAM].count : 0;
+	for (unsigned distance = 1; distance < count; distance++) {
+		size_t rank = (size_t)(own - greedy->local) + distance;
+		struct queue *other = &greedy->local[rank < count ? rank : rank - count];
+		uint64_t urgency = queue_urgency(other);
+		if (urgency && (!best || urgency_level(urgency) > urgency_level(highest))) {
+			best = other;
+			highest = urgency;
+		}
+	}
+	return best;
+}
+
+static struct job *pop(void *state, const struct asker *asker)
+{
+	struct job *job = NULL;
+	for (struct queue *queue = NULL; !job && (queue = most_urgent(state, asker->worker, asker->thorough));)
+		job = queue_pop(queue);
+	return job;
+}
+
+static bool offers(void *state, unsigned worker)
+{
+	return most_urgent(state, worker, true);
+}
+
+const struct policy_ops greedy_ops = {create, free, push, pop, offers};

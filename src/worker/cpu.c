@@ -1,0 +1,194 @@
+/* A CPU worker's loop.
+ *
+ * It prefers a successor that it has just freed, then its queues, then the oldest job in the ring, and last another
+ * worker's queue. Jobs thus stay in the ring until they are needed, by which time most are ready and never wait.
+ *
+ * Sharing a task between cores costs more than running a tiny one. So a worker that has seen only tiny tasks makes
+ * itself the soloist, and the others go to sleep until it, or the watch, sees longer ones. */
+#include "worker/worker.h"
+
+#include "sched/model.h"
+#include <errno.h>
+
+/* Times are in nanoseconds. */
+enum {
+	TINY_TASK = 400,
+	SOLO_THRESHOLD = 16 * MICROSECOND, /* of `tininess`, which stays between the next two */
+	MOST_TININESS = 24 * MICROSECOND,
+	LEAST_TININESS = -200 * MICROSECOND,
+	SOLO_SAMPLE_PERIOD = 31,
+	LONG_TASK = 5 * MICROSECOND, /* worth a look at every queue, and a place in the models */
+	BATCH_TIME = 3 * MICROSECOND,
+	MOST_BATCHED = 16,
+};
+
+/* Keeps the most urgent of the ready ones as `next`, and queues the others. */
+static bool admit(struct worker *self, uint64_t end, unsigned most, bool keep)
+{
+	struct job *jobs[MOST_BATCHED];
+	unsigned count = ring_take(end, jobs, most);
+	self->may_keep = keep;
+	for (unsigned i = 0; i < count; i++)
+		if (job_advance(jobs[i]))
+			worker_ready(jobs[i]);
+	self->may_keep = false;
+	return count;
+}
+
+/* A soloist that kept looking would take the ring's last line from the submitter after every job. If jobs are
+ * streaming in, it lets a batch gather first. */
+static bool refill(struct worker *self, bool solo)
+{
+	enum { SMALL_REFILL = 64, STREAM_PAUSE = 3 * MICROSECOND };
+	if (solo && self->last_refill > 1 && self->last_refill < SMALL_REFILL)
+		clock_spin(STREAM_PAUSE);
+	self->last_refill = ring_refresh(&self->ring);
+	return self->last_refill;
+}
+
+/* Priorities can only be followed among jobs that have been admitted. */
+static void admit_urgent(struct worker *self)
+{
+	if (likely(self->ring.urgent <= self->drained))
+		return;
+	self->prioritised = true;
+	self->drained = self->ring.urgent;
+	while (admit(self, self->drained, MOST_BATCHED, false))
+		;
+}
+
+static struct job *take_next(struct worker *self)
+{
+	struct job *job = self->next;
+	self->next = NULL;
+	return job;
+}
+
+static struct job *find(struct worker *self, bool solo)
+{
+	if (!solo)
+		ring_refresh(&self->ring);
+	unsigned batch = solo ? 1 : (unsigned)(1 + BATCH_TIME / (self->grain + TINY_TASK));
+	for (;;) {
+		admit_urgent(self);
+		struct job *job = sched_pop(&(struct asker){self->id, self->prioritised && self->grain >= LONG_TASK, 0});
+		if (job)
+			return job;
+		while (admit(self, self->ring.tail, batch, true))
+			if (self->next)
+				return take_next(self);
+		if (!refill(self, solo))
+			return sched_pop(&(struct asker){self->id, true, 0});
+	}
+}
+
+static void note_length(struct worker *self, int64_t length, bool solo)
+{
+	enum { SAMPLE_WEIGHT = 4 };
+	self->grain += (length - self->grain) / 4;
+	int64_t tininess = self->tininess + (TINY_TASK - length) * (solo ? SAMPLE_WEIGHT : 1);
+	self->tininess = tininess > MOST_TININESS ? MOST_TININESS : tininess < LEAST_TININESS ? LEAST_TININESS : tininess;
+	int nobody = NO_WORKER;
+	if (solo && self->tininess < 0)
+		end_solo((int)self->id);
+	else if (self->tininess >= SOLO_THRESHOLD && load_relaxed(&regime.soloist) == NO_WORKER &&
+		 atomic_compare_exchange_strong(&regime.soloist, &nobody, (int)self->id))
+		watch_alert();
+}
+
+/* Short tasks are recorded while little is known of them, and then now and again. */
+static void record(struct worker *self, struct job *job, int64_t length)
+{
+	enum { FIRST_RECORDED = 256, RECORD_PERIOD = 64 };
+	if (!job->entry && !job->cl->model)
+		return;
+	if (length >= LONG_TASK || self->timed < FIRST_RECORDED || self->timed % RECORD_PERIOD == 0 ||
+	    (job->entry && load_relaxed(&job->entry->timings[job->implementation].estimate.count) < ESTIMATE_WINDOW))
+		model_record(model_entry_of(job), model_slot(STARPU_MAIN_RAM, job->implementation), 1e-3 * (double)length);
+	self->timed++;
+}
+
+static bool is_direct(const struct job *job)
+{
+	if ((job->flags & JOB_INDIRECT) || job->place.pinned)
+		return false;
+	for (unsigned i = 0; i < job->count; i++)
+		if (!load_acquire(&job->accesses[i].handle->progress.direct))
+			return false;
+	return true;
+}
+
+/* A job that must run on a CPU waits for its data without holding a worker. One that was sent here by choice
+ * keeps its worker, so that idle CPUs do not drain the queues that devices share. */
+static bool prepare(struct worker *self, struct job *job)
+{
+	struct claim claim = job_claim(job, NULL);
+	if (!job->place.pinned)
+		job->place = (struct place){(uint16_t)(self->id * LANES_PER_WORKER), STARPU_MAIN_RAM, false};
+	int status = 0;
+	while ((status = data_prepare(&claim)) == -EINPROGRESS) {
+		if (!claim.wait.lane || job->nodes == node_bit(STARPU_MAIN_RAM)) {
+			if (!claim.wait.lane || (job->flags & JOB_INDIRECT))
+				data_abandon(&claim);
+			job->stage = STAGE_READY;
+			job_defer(job, claim.wait);
+			return false;
+		}
+		fence_wait(claim.wait);
+	}
+	if (status)
+		job_reject(self, job, &claim, status);
+	return !status;
+}
+
+static void run(struct worker *self, struct job *job, bool solo)
+{
+	if (unlikely(job->task || (job->flags & JOB_CHOOSES)) && !job_begin(self, job))
+		return;
+	if (unlikely(!is_direct(job)) && !prepare(self, job))
+		return;
+	bool timed = !solo || job->entry || ++self->untimed == SOLO_SAMPLE_PERIOD;
+	int64_t start = timed ? clock_now() : 0;
+	if (!job_execute(self, job))
+		return;
+	if (timed) {
+		int64_t length = clock_now() - start;
+		self->untimed = 0;
+		note_length(self, length, solo);
+		record(self, job, length);
+	}
+	if (unlikely(job->place.pinned)) {
+		struct claim claim = job_claim(job, NULL);
+		data_commit(&claim, (struct fence){0});
+	}
+	self->may_keep = !self->prioritised || (solo && !job->priority);
+	job_finish(job);
+	self->may_keep = false;
+}
+
+void cpu_work(struct worker *self)
+{
+	self->grain = LONG_TASK;
+	while (!load_relaxed(&regime.stopping)) {
+		int soloist = load_relaxed(&regime.soloist);
+		bool solo = soloist == (int)self->id;
+		struct job *job = take_next(self);
+		if (job && unlikely(queue_urgency(&inboxes[self->id]) || (!solo && soloist != NO_WORKER))) {
+			job_put_back(job);
+			job = NULL;
+		}
+		if (!job && !load_relaxed(&regime.paused))
+			job = solo || soloist == NO_WORKER ? find(self, solo) : queue_pop(&inboxes[self->id]);
+		if (job && unlikely(atomic_load(&regime.paused))) {
+			job_put_back(job);
+			job = NULL;
+		}
+		if (!job) {
+			idle_wait(self);
+			continue;
+		}
+		if (self->searching)
+			idle_end_search(self);
+		run(self, job, solo);
+	}
+}

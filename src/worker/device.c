@@ -1,0 +1,263 @@
+/* A device worker's loop.
+ *
+ * It keeps a few milliseconds of work enqueued and never waits for the device. An asynchronous task gives up its
+ * data as soon as it is enqueued, so its successors follow it into the streams, ordered by fences; it is counted,
+ * and called back, when its own fence passes. A task whose data must be waited for on the host is set aside
+ * meanwhile, and the tasks after it start their copies. */
+#include "worker/worker.h"
+
+#include "data/forecast.h"
+#include "graph/progress.h"
+#include "graph/task.h"
+#include "sched/model.h"
+#include <errno.h>
+#include <math.h>
+#include <orrery.h>
+
+/* Times are predicted microseconds. */
+enum {
+	DEPTH_ALONE = 8000,  /* how far ahead the only device is fed: far enough to hide its copies */
+	DEPTH_SHARED = 3000, /* with others, less, so that work can still move between them */
+	MOST_ENQUEUED = 256, /* on one lane: a launch blocks once the driver's queue is full */
+	LONG_KERNEL = 200,   /* always timed */
+	TIMING_PERIOD = 64,
+	POLL_PERIOD = 32, /* launches between polls, if they are short */
+	SHORT_KERNEL = 50,
+};
+
+bool lane_tend(struct lane *lane)
+{
+	bool moved = lane_poll(lane);
+	struct heap_node *passed = lane_collect(lane);
+	job_resume(passed, lane);
+	return moved || passed;
+}
+
+static bool is_own(const struct worker *self, const struct lane *lane)
+{
+	return lane->worker == (int)self->id;
+}
+
+bool device_is_busy(const struct worker *self)
+{
+	const struct device *device = self->device;
+	bool busy = self->staged_count || (is_own(self, &device->lanes[LANE_OUT]) && atomic_load(&nodes[self->node].has_homeward));
+	for (const struct lane *lane = device->lanes; lane < device->lanes + device->lane_count && !busy; lane++)
+		busy = is_own(self, lane) && (lane_busy(lane) || atomic_load(&lane->waiter_count));
+	return busy;
+}
+
+static bool tend(struct worker *self)
+{
+	bool moved = false;
+	for (struct lane *lane = self->device->lanes; lane < self->device->lanes + self->device->lane_count; lane++)
+		moved |= is_own(self, lane) && lane_tend(lane);
+	data_flush_homeward(self->node);
+	self->unpolled = 0;
+	return moved;
+}
+
+static unsigned flags_of(const struct worker *self, const struct job *job)
+{
+	unsigned flags = codelet_flags(job->cl, self->device->driver->kind, job->implementation);
+	return self->device->pipelined && (flags & STARPU_CUDA_ASYNC) ? flags : 0;
+}
+
+/* The lane on which the job could start first and, of several, the one that it leaves idle for least time. That is
+ * its predecessor's own where possible, which needs no event. */
+static struct lane *choose_lane(struct worker *self, const struct job *job)
+{
+	data_lock();
+	struct forecast forecast = data_forecast(job->accesses, job->count, self->node);
+	data_unlock();
+	double ready = forecast.missing ? fmax(forecast.ready, lane_backlog(&self->device->lanes[LANE_IN]) + forecast.copying)
+					: forecast.ready;
+	struct lane *best = self->lanes;
+	double best_backlog = lane_backlog(best);
+	for (struct lane *lane = self->lanes + 1; lane < self->lanes + self->device->lanes_per_worker; lane++) {
+		double backlog = lane_backlog(lane);
+		if (best_backlog > ready ? backlog < best_backlog : backlog > best_backlog && backlog <= ready) {
+			best = lane;
+			best_backlog = backlog;
+		}
+	}
+	return best;
+}
+
+static double depth(void)
+{
+	return node_count > 2 ? DEPTH_SHARED : DEPTH_ALONE;
+}
+
+/* Whether only the stream's order stands between this task and those that follow it on the device. */
+static bool can_release_early(const struct job *job)
+{
+	if ((job->task && (!task_is_unobserved(job->task) || job->task->epilogue_callback_func)) || job->cl->callback_func)
+		return false;
+	for (unsigned i = 0; i < job->count; i++)
+		if (job->accesses[i].node != ACCESS_LOCAL || job->accesses[i].handle->is_void)
+			return false;
+	return true;
+}
+
+static void launch(struct worker *self, struct job *job, struct lane *lane)
+{
+	if (self->searching)
+		idle_end_search(self);
+	struct model_entry *entry = model_entry_of(job);
+	size_t slot = model_slot(self->node, job->implementation);
+	bool asynchronous = flags_of(self, job);
+	bool known = false;
+	double length = model_length(entry, self->node, &known);
+	/* An unknown length fills part of the pipeline, so that it is measured before many more are enqueued. */
+	length = known ? length : fmax(length, depth() / 4);
+	bool timed = load_relaxed(&entry->timings[slot].estimate.count) < ESTIMATE_WINDOW || length >= LONG_KERNEL ||
+		     ++self->untimed % TIMING_PERIOD == 0;
+	struct mark *timer = timed ? lane_start_timer(lane, model_timer(entry, slot)) : NULL;
+	this_lane = lane;
+	bool ran = job_execute(self, job);
+	this_lane = NULL;
+	if (!ran) {
+		lane_cancel_timer(lane, timer);
+		return;
+	}
+	struct fence done = lane_issue(lane, length, timer);
+	struct claim claim = job_claim(job, lane);
+	data_commit(&claim, done);
+	bool early = asynchronous && can_release_early(job);
+	/* Others wait for it, on the host or on another lane, and should not have to wait for what follows it too. */
+	if (!early || (job->task && job->task->callback_func) || self->spreading ||
+	    machine.on_node[self->node].count > 1)
+		fence_mark(done);
+	if (early) {
+		job->flags |= JOB_RELEASED;
+		job_release(job);
+	}
+	job->stage = STAGE_ENQUEUED;
+	lane_defer(done, &job->link);
+	self->unpolled += early && length < SHORT_KERNEL ? 1 : POLL_PERIOD;
+	self->last_waited = asynchronous ? (struct fence){0} : done;
+}
+
+/* Returns false if the job must go on waiting. */
+static bool attempt(struct worker *self, struct staged *staged)
+{
+	struct job *job = staged->job;
+	struct claim claim = job_claim(job, flags_of(self, job) ? staged->lane : NULL);
+	int status = data_prepare(&claim);
+	staged->wait = claim.wait;
+	if (status == -EINPROGRESS)
+		return false;
+	if (status)
+		job_reject(self, job, &claim, status);
+	else
+		launch(self, job, staged->lane);
+	return true;
+}
+
+static bool resume_staged(struct worker *self)
+{
+	for (unsigned i = 0; i < self->staged_count; i++) {
+		if (!fence_poll(self->staged[i].wait) || !attempt(self, &self->staged[i]))
+			continue;
+		for (self->staged_count--; i < self->staged_count; i++)
+			self->staged[i] = self->staged[i + 1];
+		return true;
+	}
+	return false;
+}
+
+/* The backlog before which the next job could not start, or NaN if the worker should take no more now. */
+static double room(struct worker *self)
+{
+	for (unsigned i = 0; i < self->staged_count; i++)
+		if (!self->staged[i].job->place.pinned)
+			return NAN;
+	double least = NAN;
+	unsigned count = self->staged_count == MOST_STAGED ? 0 : self->spreading ? self->device->lanes_per_worker : 1;
+	for (struct lane *lane = self->lanes; lane < self->lanes + count; lane++) {
+		uint64_t enqueued = load_relaxed(&lane->issued) - load_relaxed(&lane->completed);
+		double backlog = lane_backlog(lane);
+		if (enqueued >= MOST_ENQUEUED)
+			return NAN;
+		if (enqueued < 2 || backlog < depth())
+			least = fmin(least, backlog);
+	}
+	return least;
+}
+
+static bool take_job(struct worker *self)
+{
+	double backlog = room(self);
+	struct job *job = isnan(backlog) ? NULL : sched_pop(&(struct asker){self->id, backlog < depth() / 2, backlog});
+	if (!job)
+		return false;
+	if (atomic_load(&regime.paused)) {
+		job_put_back(job);
+		return true;
+	}
+	if (!job_begin(self, job))
+		return true;
+	self->spreading = (flags_of(self, job) & ORRERY_CUDA_CONCURRENT) && self->device->lanes_per_worker > 1;
+	struct staged staged = {job, self->spreading ? choose_lane(self, job) : self->lanes, {0}};
+	size_t slot = (size_t)self->id * LANES_PER_WORKER + (size_t)(staged.lane - self->lanes);
+	job->place = (struct place){(uint16_t)slot, (uint8_t)self->node, false};
+	if (!attempt(self, &staged))
+		self->staged[self->staged_count++] = staged;
+	return true;
+}
+
+bool device_step(struct worker *self)
+{
+	bool worked = false;
+	/* A codelet that is not asynchronous may assume that the one before it has completed, and so may the next. */
+	if (!load_relaxed(&regime.paused) && fence_poll(self->last_waited)) {
+		worked = take_job(self);
+		if (self->staged_count && fence_passed(self->last_waited) && !atomic_load(&regime.paused))
+			worked |= resume_staged(self);
+	}
+	if (!worked || self->unpolled >= POLL_PERIOD)
+		worked |= tend(self);
+	return worked;
+}
+
+static bool can_take_work(const struct worker *self)
+{
+	return fence_passed(self->last_waited) && !isnan(room(&workers[self->id])) && has_work(self);
+}
+
+/* Marking at once would put an event behind every task of a program that submits slowly. */
+static void mark_if_quiet(struct worker *self, int64_t waited)
+{
+	enum { QUIET_TIME = MICROSECOND };
+	for (unsigned i = 0; waited >= QUIET_TIME && i < self->device->lanes_per_worker; i++)
+		fence_mark(lane_end(&self->lanes[i]));
+}
+
+void device_work(struct worker *self)
+{
+	if (self->device->driver->adopt_thread)
+		self->device->driver->adopt_thread(self->device);
+	int64_t quiet_since = 0;
+	while (!load_relaxed(&regime.stopping)) {
+		if (device_step(self)) {
+			quiet_since = 0;
+			continue;
+		}
+		if (!device_is_busy(self)) {
+			idle_wait(self);
+			quiet_since = 0;
+			continue;
+		}
+		int64_t now = clock_now();
+		if (!quiet_since)
+			progress_announce();
+		quiet_since = quiet_since ? quiet_since : now;
+		mark_if_quiet(self, now - quiet_since);
+		int64_t nap = device_nap(self->device, now - quiet_since);
+		if (nap)
+			idle_sleep(self, nap, can_take_work);
+		else
+			spin_pause();
+	}
+}

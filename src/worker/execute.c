@@ -1,0 +1,105 @@
+/* Calling a codelet, and what becomes of a job that cannot run where it is. */
+#include "worker/worker.h"
+
+#include "graph/failure.h"
+#include "graph/task.h"
+#include "sched/model.h"
+#include <errno.h>
+
+void job_put_back(struct job *job)
+{
+	if (!sched_dispatch(job))
+		job_fail(job, NO_WORKER, -ENODEV, "no worker that can run it is left");
+}
+
+void worker_ready(struct job *job)
+{
+	struct worker *self = worker_self();
+	if (self && self->may_keep && (job->flags & JOB_PLAIN) && !callback_depth) {
+		struct job *other = self->next;
+		bool better = !other || job_key(job->priority, job->number) < job_key(other->priority, other->number);
+		self->next = better ? job : other;
+		if (!(job = better ? other : job))
+			return;
+	}
+	job_put_back(job);
+}
+
+/* A callback could block, so it must not leave the successor out of every other worker's reach. */
+void worker_before_callback(void)
+{
+	struct worker *self = worker_self();
+	struct job *next = self ? self->next : NULL;
+	if (!next)
+		return;
+	self->next = NULL;
+	job_put_back(next);
+}
+
+bool job_begin(struct worker *self, struct job *job)
+{
+	if (job->task && !(job->flags & JOB_POPPED)) {
+		task_is_taken(job);
+		if (!job->nodes) {
+			job_finish(job);
+			return false;
+		}
+		if (!(job->nodes & node_bit(self->node)) || (job->worker != NO_WORKER && job->worker != (int)self->id)) {
+			job_put_back(job);
+			return false;
+		}
+	}
+	if (job->flags & JOB_CHOOSES)
+		job->implementation = (uint8_t)model_choose_implementation(job, self->id);
+	return true;
+}
+
+/* Another kind of worker gets the job, since the same code would fail again on this one. */
+static void fail_over(struct worker *self, struct job *job)
+{
+	static atomic_bool told;
+	enum starpu_worker_archtype kind = machine.workers[self->id].kind;
+	struct claim claim = job_claim(job, NULL);
+	char name[NAME_SIZE];
+	const char *cause = self->failure;
+	self->failure = NULL;
+	data_abandon(&claim);
+	job_describe(job, name);
+	job->nodes &= ~machine_nodes_where(kind_mask(kind));
+	if (!sched_dispatch(job))
+		job_fail(job, (int)self->id, -ECANCELED, "%s", cause);
+	else if (!atomic_exchange(&told, true))
+		warn("%s failed on %s worker %u, so it and any like it run elsewhere: %s", name, kind_name(kind), self->id, cause);
+}
+
+bool job_execute(struct worker *self, struct job *job)
+{
+	void *few[STARPU_NMAXBUFS];
+	void **buffers = job->count <= STARPU_NMAXBUFS ? few : or_die(calloc(job->count, sizeof *buffers));
+	for (unsigned i = 0; i < job->count; i++)
+		buffers[i] = job->place.pinned ? access_interface(&job->accesses[i], &job->place)
+					       : job->accesses[i].handle->host.interface;
+	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
+	this_job = job;
+	codelet_function(job->cl, machine.workers[self->id].kind, job->implementation)(buffers, arg);
+	this_job = NULL;
+	if (buffers != few)
+		free((void *)buffers);
+	if (likely(!self->failure))
+		return true;
+	fail_over(self, job);
+	return false;
+}
+
+void job_reject(struct worker *self, struct job *job, const struct claim *claim, int status)
+{
+	char cause[CAUSE_SIZE];
+	failure_of_data(claim, status, cause);
+	if ((status == -ENOMEM && !(claim->culprit && claim->culprit->lost)) || node_failed(self->node)) {
+		job->nodes &= ~node_bit(self->node);
+		job->flags &= (uint16_t)~JOB_PLAIN;
+		if (sched_dispatch(job))
+			return;
+	}
+	job_fail(job, (int)self->id, status, "%s", cause);
+}
