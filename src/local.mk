@@ -3,6 +3,110 @@ noinst_LTLIBRARIES += src/libinternal.la
 src_libinternal_la_LIBADD = $(SYSTEM_LIBS)
 src_libinternal_la_SOURCES =
 
+src_libinternal_la_SOURCES += \
+	src/base/error.c \
+	src/base/estimate.c \
+	src/base/file.c \
+	src/base/heap.c \
+	src/base/machine.c \
+	src/base/pool.c \
+	src/base/settings.c \
+	src/base/settings_table.c \
+	src/base/sync.c \
+	src/base/team.c
+
+src_libinternal_la_SOURCES += \
+	src/drivers/device.c \
+	src/drivers/lane.c
+
+src_libinternal_la_SOURCES += \
+	src/data/arena.c \
+	src/data/coherence.c \
+	src/data/copy.c \
+	src/data/forecast.c \
+	src/data/handle.c \
+	src/data/layout.c \
+	src/data/layout_copy.c \
+	src/data/layout_dense.c \
+	src/data/layout_sparse.c \
+	src/data/node.c \
+	src/data/replica.c
+
+src_libinternal_la_SOURCES += \
+	src/graph/exclusion.c \
+	src/graph/failure.c \
+	src/graph/gate.c \
+	src/graph/guard.c \
+	src/graph/host.c \
+	src/graph/job.c \
+	src/graph/progress.c \
+	src/graph/stall.c \
+	src/graph/step.c \
+	src/graph/submit.c \
+	src/graph/task.c \
+	src/graph/ticket.c
+
+src_libinternal_la_SOURCES += \
+	src/sched/earliest.c \
+	src/sched/greedy.c \
+	src/sched/lineup.c \
+	src/sched/model.c \
+	src/sched/model_file.c \
+	src/sched/policies.c \
+	src/sched/predict.c \
+	src/sched/sched.c
+
+src_libinternal_la_SOURCES += \
+	src/worker/cpu.c \
+	src/worker/device.c \
+	src/worker/execute.c \
+	src/worker/idle.c \
+	src/worker/runtime.c \
+	src/worker/survey.c \
+	src/worker/topology.c \
+	src/worker/watch.c
+
+src_libinternal_la_SOURCES += \
+	src/api/bitmap.c \
+	src/api/build.c \
+	src/api/check.c \
+	src/api/cuda_libraries.c \
+	src/api/data_access.c \
+	src/api/data_handle.c \
+	src/api/data_types.c \
+	src/api/data_types_get.c \
+	src/api/dependencies.c \
+	src/api/device.c \
+	src/api/filters_dense.c \
+	src/api/filters_sparse.c \
+	src/api/hash.c \
+	src/api/helper.c \
+	src/api/insert.c \
+	src/api/memory.c \
+	src/api/perfmodel.c \
+	src/api/rand.c \
+	src/api/runtime.c \
+	src/api/task.c \
+	src/api/task_list.c \
+	src/api/values.c \
+	src/api/worker.c
+
+if HAVE_CUDA
+src_libinternal_la_SOURCES += \
+	src/api/cuda.c \
+	src/drivers/cuda/cuda.c \
+	src/drivers/cuda/libraries.c \
+	src/drivers/cuda/staging.c
+endif
+
+if HAVE_OPENCL
+src_libinternal_la_SOURCES += \
+	src/api/opencl.c \
+	src/api/opencl_program.c \
+	src/drivers/opencl/opencl.c \
+	src/drivers/opencl/status.c
+endif
+
 lib_LTLIBRARIES += liborrery.la
 liborrery_la_SOURCES =
 liborrery_la_LIBADD = src/libinternal.la

@@ -45,7 +45,8 @@ static bool grow(struct builder *builder)
 static unsigned declared_mode(const struct builder *builder)
 {
 	const struct starpu_codelet *cl = builder->task->cl;
-	bool has_one = (int)builder->count < cl->nbuffers && (cl->dyn_modes || builder->count < STARPU_NMAXBUFS);
+	bool has_one =
+		(int)builder->count < cl->nbuffers && (cl->dyn_modes || builder->count < STARPU_NMAXBUFS);
 	return has_one ? STARPU_CODELET_GET_MODE(cl, builder->count) : 0;
 }
 
@@ -56,11 +57,12 @@ static int add_buffer(struct builder *builder, unsigned mode, starpu_data_handle
 	if (mode == STARPU_NONE)
 		return 0;
 	if (!builder->task->cl)
-		return refuse("%s: a task with no codelet can have no buffer; use starpu_codelet_nop", builder->call);
+		return refuse("%s: a task with no codelet can have no buffer; use starpu_codelet_nop",
+			      builder->call);
 	unsigned declared = declared_mode(builder);
 	if (mode && declared && ((mode ^ declared) & ~hints))
-		return refuse("%s: buffer %u of \"%s\" is given mode %u, and its codelet declares mode %u", builder->call,
-			      builder->count, name_of(builder), mode, declared);
+		return refuse("%s: buffer %u of \"%s\" is given mode %u, and its codelet declares mode %u",
+			      builder->call, builder->count, name_of(builder), mode, declared);
 	if (builder->count == builder->capacity && !grow(builder))
 		return -ENOMEM;
 	STARPU_TASK_SET_HANDLE(builder->task, handle, builder->count);
@@ -79,7 +81,8 @@ static int add_array(struct builder *builder, bool with_modes)
 	const starpu_data_handle_t *handles = items;
 	int status = 0;
 	for (int i = 0; i < count && !status; i++)
-		status = with_modes ? add_buffer(builder, described[i].mode, described[i].handle) : add_buffer(builder, 0, handles[i]);
+		status = with_modes ? add_buffer(builder, described[i].mode, described[i].handle)
+				    : add_buffer(builder, 0, handles[i]);
 	return status;
 }
 
@@ -93,7 +96,8 @@ static bool read_data_key(struct builder *builder, int key)
 	} else if (key == STARPU_VALUE) {
 		const void *value = va_arg(*list, const void *);
 		size_t size = va_arg(*list, size_t);
-		builder->status = size && !value ? refuse("%s: STARPU_VALUE is followed by a null pointer", builder->call)
+		builder->status = size && !value ? refuse("%s: STARPU_VALUE is followed by a null pointer",
+							  builder->call)
 				  : pack_append(&builder->values, value, size) ? 0
 									       : -ENOMEM;
 	} else if (key == STARPU_CL_ARGS || key == STARPU_CL_ARGS_NFREE) {
@@ -171,7 +175,8 @@ static bool read_order_key(struct starpu_task *task, int key, va_list *list)
 		task->use_tag = key == STARPU_TAG;
 	} else if (key == STARPU_TASK_DEPS_ARRAY || key == STARPU_TASK_END_DEPS_ARRAY) {
 		unsigned count = va_arg(*list, unsigned);
-		(key == STARPU_TASK_DEPS_ARRAY ? starpu_task_declare_deps_array : starpu_task_declare_end_deps_array)(
+		(key == STARPU_TASK_DEPS_ARRAY ? starpu_task_declare_deps_array
+					       : starpu_task_declare_end_deps_array)(
 			task, count, va_arg(*list, struct starpu_task **));
 	} else if (key == STARPU_TASK_END_DEP) {
 		starpu_task_end_dep_add(task, va_arg(*list, int));
@@ -210,8 +215,10 @@ static int complete(struct builder *builder)
 {
 	struct starpu_task *task = builder->task;
 	if (builder->values.nargs && task->cl_arg)
-		return refuse("%s: \"%s\" has both STARPU_VALUE and STARPU_CL_ARGS", builder->call, name_of(builder));
-	if (task->cl && task->cl->nbuffers != STARPU_VARIABLE_NBUFFERS && task->cl->nbuffers != (int)builder->count)
+		return refuse("%s: \"%s\" has both STARPU_VALUE and STARPU_CL_ARGS", builder->call,
+			      name_of(builder));
+	if (task->cl && task->cl->nbuffers != STARPU_VARIABLE_NBUFFERS &&
+	    task->cl->nbuffers != (int)builder->count)
 		return refuse("%s: \"%s\" is given %u buffers, and its codelet declares %d", builder->call,
 			      name_of(builder), builder->count, task->cl->nbuffers);
 	task->nbuffers = (int)builder->count;
@@ -228,8 +235,11 @@ int task_apply_list(struct starpu_task *task, struct starpu_codelet *cl, va_list
 	task->cl = cl;
 	for (int key = 0; !builder.status && (key = va_arg(*list, int));)
 		if (!read_data_key(&builder, key) && !read_callback_key(task, key, list) &&
-		    !read_placement_key(task, key, list) && !read_order_key(task, key, list) && !read_label_key(task, key, list))
-			builder.status = refuse("%s: %d is neither an access mode nor a key; does the list end with 0?", call, key);
+		    !read_placement_key(task, key, list) && !read_order_key(task, key, list) &&
+		    !read_label_key(task, key, list))
+			builder.status = refuse(
+				"%s: %d is neither an access mode nor a key; does the list end with 0?", call,
+				key);
 	int status = builder.status ? builder.status : complete(&builder);
 	if (status)
 		free(builder.values.arg_buffer);

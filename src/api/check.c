@@ -3,7 +3,9 @@
 int check_handle(const handle_t *handle, const char *call)
 {
 	int status = check_running(call);
-	return status || handle_is_registered(handle) ? status : refuse("%s: the handle is null or not registered", call);
+	return status || handle_is_registered(handle)
+		       ? status
+		       : refuse("%s: the handle is null or not registered", call);
 }
 
 int check_node(long node, const char *call)

@@ -1,5 +1,5 @@
-/* The checks that entry points share. Each prints a message that names the call. A call that can return an error
- * returns theirs; one that cannot passes it to `require`, which ends the process. */
+/* The checks that entry points share. Each prints a message that names the call. A call that can return an
+ * error returns theirs; one that cannot passes it to `require`, which ends the process. */
 #ifndef API_CHECK_H
 #define API_CHECK_H
 
@@ -8,7 +8,9 @@
 
 static inline int check_running(const char *call)
 {
-	return likely(load_acquire(&machine.running)) ? 0 : refuse("%s: called before starpu_init or after starpu_shutdown", call);
+	return likely(load_acquire(&machine.running))
+		       ? 0
+		       : refuse("%s: called before starpu_init or after starpu_shutdown", call);
 }
 
 int check_handle(const handle_t *handle, const char *call);

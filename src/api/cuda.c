@@ -43,8 +43,9 @@ void starpu_cuda_set_device(unsigned devid)
 		STARPU_CUDA_REPORT_ERROR(status);
 }
 
-int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destination, unsigned destination_node,
-				size_t size, cudaStream_t stream, enum cudaMemcpyKind kind)
+int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destination,
+				unsigned destination_node, size_t size, cudaStream_t stream,
+				enum cudaMemcpyKind kind)
 {
 	require(check_node(source_node, __func__));
 	require(check_node(destination_node, __func__));

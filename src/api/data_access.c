@@ -42,7 +42,8 @@ static void change(handle_t *handle, const struct step_kind *kind, enum waiting 
 {
 	require(check_handle(handle, call));
 	require(waiting == WAIT ? check_may_block(call) : 0);
-	struct job *job = or_die(step_create(kind, handle, kind == &step_wont_use ? STARPU_R : STARPU_W, NO_NODE));
+	struct job *job =
+		or_die(step_create(kind, handle, kind == &step_wont_use ? STARPU_R : STARPU_W, NO_NODE));
 	if (waiting == WAIT)
 		step_perform(job, false);
 	else
@@ -93,7 +94,10 @@ void starpu_data_wont_use(starpu_data_handle_t handle)
 
 static int acquire(handle_t *handle, int node, unsigned mode, enum waiting waiting, const char *call)
 {
-	return request(handle, (struct request){.kind = &step_acquire, .mode = mode, .node = node, .waiting = waiting}, call);
+	return request(
+		handle,
+		(struct request){.kind = &step_acquire, .mode = mode, .node = node, .waiting = waiting},
+		call);
 }
 
 int starpu_data_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode)
@@ -117,18 +121,22 @@ int starpu_data_acquire_on_node_try(starpu_data_handle_t handle, int node, enum 
 }
 
 int starpu_data_acquire_on_node_cb_sequential_consistency(starpu_data_handle_t handle, int node,
-							  enum starpu_data_access_mode mode, void (*callback)(void *),
-							  void *arg, int sequential_consistency)
+							  enum starpu_data_access_mode mode,
+							  void (*callback)(void *), void *arg,
+							  int sequential_consistency)
 {
-	return request(handle, (struct request){&step_acquire, mode, node, NO_WAIT, !sequential_consistency, callback, arg},
-		       "starpu_data_acquire_cb");
+	return request(
+		handle,
+		(struct request){&step_acquire, mode, node, NO_WAIT, !sequential_consistency, callback, arg},
+		"starpu_data_acquire_cb");
 }
 
-int starpu_data_acquire_cb_sequential_consistency(starpu_data_handle_t handle, enum starpu_data_access_mode mode,
-						  void (*callback)(void *), void *arg, int sequential_consistency)
+int starpu_data_acquire_cb_sequential_consistency(starpu_data_handle_t handle,
+						  enum starpu_data_access_mode mode, void (*callback)(void *),
+						  void *arg, int sequential_consistency)
 {
-	return starpu_data_acquire_on_node_cb_sequential_consistency(handle, STARPU_MAIN_RAM, mode, callback, arg,
-								     sequential_consistency);
+	return starpu_data_acquire_on_node_cb_sequential_consistency(handle, STARPU_MAIN_RAM, mode, callback,
+								     arg, sequential_consistency);
 }
 
 int starpu_data_acquire_on_node_cb(starpu_data_handle_t handle, int node, enum starpu_data_access_mode mode,
@@ -137,7 +145,8 @@ int starpu_data_acquire_on_node_cb(starpu_data_handle_t handle, int node, enum s
 	return starpu_data_acquire_on_node_cb_sequential_consistency(handle, node, mode, callback, arg, 1);
 }
 
-int starpu_data_acquire_cb(starpu_data_handle_t handle, enum starpu_data_access_mode mode, void (*callback)(void *), void *arg)
+int starpu_data_acquire_cb(starpu_data_handle_t handle, enum starpu_data_access_mode mode,
+			   void (*callback)(void *), void *arg)
 {
 	return starpu_data_acquire_on_node_cb(handle, STARPU_MAIN_RAM, mode, callback, arg);
 }
@@ -147,7 +156,8 @@ static void release(handle_t *handle, int node, const char *call)
 	char name[NAME_SIZE];
 	require(check_handle(handle, call));
 	if (!host_release(handle, node))
-		fatal("%s: %s is released without having been acquired on node %d", call, handle_describe(handle, name), node);
+		fatal("%s: %s is released without having been acquired on node %d", call,
+		      handle_describe(handle, name), node);
 }
 
 void starpu_data_release(starpu_data_handle_t handle)
@@ -162,7 +172,9 @@ void starpu_data_release_on_node(starpu_data_handle_t handle, int node)
 
 static int fetch(handle_t *handle, unsigned node, unsigned async, const char *call)
 {
-	struct request asked = {.kind = async ? &step_prefetch : &step_fetch, .mode = STARPU_R, .node = (int)node,
+	struct request asked = {.kind = async ? &step_prefetch : &step_fetch,
+				.mode = STARPU_R,
+				.node = (int)node,
 				.waiting = async ? NO_WAIT : WAIT};
 	int status = check_node(node, call);
 	return status ? status : request(handle, asked, call);
@@ -178,7 +190,8 @@ int starpu_data_prefetch_on_node(starpu_data_handle_t handle, unsigned node, uns
 	return fetch(handle, node, async, __func__);
 }
 
-int starpu_data_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned node, unsigned async, int priority)
+int starpu_data_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned node, unsigned async,
+				      int priority)
 {
 	(void)priority;
 	return fetch(handle, node, async, __func__);
@@ -191,6 +204,7 @@ int starpu_data_idle_prefetch_on_node(starpu_data_handle_t handle, unsigned node
 
 int starpu_data_evict_from_node(starpu_data_handle_t handle, unsigned node)
 {
-	struct request asked = {.kind = &step_evict, .mode = STARPU_W, .node = (int)node, .waiting = ONLY_NOW};
+	struct request asked = {
+		.kind = &step_evict, .mode = STARPU_W, .node = (int)node, .waiting = ONLY_NOW};
 	return check_node(node, __func__) || request(handle, asked, __func__) ? -1 : 0;
 }

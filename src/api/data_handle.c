@@ -29,11 +29,13 @@ void starpu_data_register_ops(struct starpu_data_interface_ops *ops)
 	spin_unlock(&lock);
 }
 
-void starpu_data_register(starpu_data_handle_t *handle, int home_node, void *description, struct starpu_data_interface_ops *ops)
+void starpu_data_register(starpu_data_handle_t *handle, int home_node, void *description,
+			  struct starpu_data_interface_ops *ops)
 {
 	require(home_node < 0 ? check_running(__func__) : check_node(home_node, __func__));
 	if (!handle || !ops)
-		fatal("starpu_data_register: the place for the handle, or the interface's operations, is null");
+		fatal("starpu_data_register: the place for the handle, or the interface's operations, is "
+		      "null");
 	starpu_data_register_ops(ops);
 	*handle = or_die(handle_create(home_node < 0 ? NO_NODE : home_node, description, ops));
 	(*handle)->submission.quirks = load_relaxed(&ordered_by_default) ? 0 : HANDLE_UNORDERED;
@@ -87,7 +89,8 @@ size_t starpu_data_get_size(starpu_data_handle_t handle)
 	return checked(handle, __func__)->ops->get_size ? handle->ops->get_size(handle) : 0;
 }
 
-void starpu_data_query_status(starpu_data_handle_t handle, int node, int *is_allocated, int *is_valid, int *is_requested)
+void starpu_data_query_status(starpu_data_handle_t handle, int node, int *is_allocated, int *is_valid,
+			      int *is_requested)
 {
 	require(check_node(node, __func__));
 	data_lock();
@@ -173,7 +176,8 @@ void starpu_data_set_name(starpu_data_handle_t handle, const char *name)
 
 void starpu_data_set_coordinates_array(starpu_data_handle_t handle, unsigned dimensions, int dims[])
 {
-	checked(handle, __func__)->coordinate_count = (uint8_t)(dimensions < MOST_COORDINATES ? dimensions : MOST_COORDINATES);
+	checked(handle, __func__)->coordinate_count =
+		(uint8_t)(dimensions < MOST_COORDINATES ? dimensions : MOST_COORDINATES);
 	memcpy(handle->coordinates, dims, handle->coordinate_count * sizeof *dims);
 }
 

@@ -18,7 +18,8 @@ void starpu_task_declare_deps_array(struct starpu_task *task, unsigned count, st
 		link_tasks(task, others[i], false);
 }
 
-void starpu_task_declare_end_deps_array(struct starpu_task *task, unsigned count, struct starpu_task *others[])
+void starpu_task_declare_end_deps_array(struct starpu_task *task, unsigned count,
+					struct starpu_task *others[])
 {
 	for (unsigned i = 0; i < count; i++)
 		link_tasks(task, others[i], true);
@@ -105,7 +106,8 @@ void starpu_tag_remove(starpu_tag_t id)
 	gate_remove_tag(id);
 }
 
-void starpu_create_sync_task(starpu_tag_t id, unsigned count, starpu_tag_t *others, void (*callback)(void *), void *arg)
+void starpu_create_sync_task(starpu_tag_t id, unsigned count, starpu_tag_t *others, void (*callback)(void *),
+			     void *arg)
 {
 	struct starpu_task *task = or_die(starpu_task_create());
 	starpu_tag_declare_deps_array(id, count, others);

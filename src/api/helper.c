@@ -15,7 +15,8 @@ static double number_or(const char *name, double fallback, bool whole)
 {
 	const char *text = getenv(name);
 	double number = fallback;
-	if (text && *text && (!parse_number(text, &number) || (whole && (number != floor(number) || fabs(number) > INT_MAX))))
+	if (text && *text &&
+	    (!parse_number(text, &number) || (whole && (number != floor(number) || fabs(number) > INT_MAX))))
 		fatal("%s is \"%.80s\"; it accepts a %snumber", name, text, whole ? "whole " : "");
 	return number;
 }
@@ -57,10 +58,13 @@ static void make_call(void **buffers, void *arg)
 	call->function(call->arg);
 }
 
-void starpu_execute_on_specific_workers(void (*function)(void *), void *arg, unsigned count, unsigned *ids, const char *name)
+void starpu_execute_on_specific_workers(void (*function)(void *), void *arg, unsigned count, unsigned *ids,
+					const char *name)
 {
-	static struct starpu_codelet codelet = {
-		.cpu_funcs = {make_call}, .cuda_funcs = {make_call}, .opencl_funcs = {make_call}, .name = "execute_on_worker"};
+	static struct starpu_codelet codelet = {.cpu_funcs = {make_call},
+						.cuda_funcs = {make_call},
+						.opencl_funcs = {make_call},
+						.name = "execute_on_worker"};
 	require(check_may_block("starpu_execute_on_each_worker"));
 	struct call call = {function, arg};
 	struct starpu_task *tasks = or_die(calloc(count + 1, sizeof *tasks));

@@ -20,7 +20,8 @@ struct draft {
 	unsigned modes; /* all of them together */
 };
 
-static inline bool add_handle(struct draft *draft, const struct starpu_codelet *cl, unsigned mode, handle_t *handle)
+static inline bool add_handle(struct draft *draft, const struct starpu_codelet *cl, unsigned mode,
+			      handle_t *handle)
 {
 	if (draft->count == STARPU_NMAXBUFS || !mode_is_valid(mode) || !handle_is_registered(handle))
 		return false;
@@ -38,7 +39,7 @@ static inline bool add_value(struct draft *draft, va_list *list)
 	size_t size = va_arg(*list, size_t);
 	if (draft->value_count == MOST_VALUES || size > MOST_INLINE_BYTES || !bytes)
 		return false;
-	draft->arg_size += (uint32_t)((draft->value_count ? 0 : PACKED_HEADER) + PACKED_OVERHEAD + size);
+	draft->arg_size += (uint32_t)(PACKED_OVERHEAD + size) + (draft->value_count ? 0U : PACKED_HEADER);
 	draft->values[draft->value_count].bytes = bytes;
 	draft->values[draft->value_count++].size = size;
 	return true;
@@ -65,7 +66,9 @@ static inline bool read_draft(struct draft *draft, const struct starpu_codelet *
 		else if (key == STARPU_PRIORITY)
 			draft->priority = va_arg(*list, int);
 		else
-			simple = key == STARPU_VALUE ? add_value(draft, list) : key == STARPU_DATA_MODE_ARRAY && add_handles(draft, cl, list);
+			simple = key == STARPU_VALUE
+					 ? add_value(draft, list)
+					 : key == STARPU_DATA_MODE_ARRAY && add_handles(draft, cl, list);
 		if (unlikely(!simple))
 			return false;
 	}
@@ -83,7 +86,8 @@ static inline int submit_draft(const struct draft *draft, struct starpu_codelet 
 	for (uint32_t i = 0; i < draft->count; i++)
 		job->accesses[i] = draft->accesses[i];
 	if (draft->value_count) {
-		char *end = (char *)memcpy(job_inline_arg(job), &draft->value_count, PACKED_HEADER) + PACKED_HEADER;
+		char *end = (char *)memcpy(job_inline_arg(job), &draft->value_count, PACKED_HEADER) +
+			    PACKED_HEADER;
 		for (int i = 0; i < draft->value_count; i++)
 			end = pack_value(end, draft->values[i].bytes, draft->values[i].size);
 	}
@@ -115,7 +119,8 @@ static int insert_generally(struct starpu_codelet *cl, va_list *list, const char
 /* The nodes that can run a codelet with nothing unusual about it; else none. */
 static inline uint32_t nodes_of_simple(const struct starpu_codelet *cl)
 {
-	if (unlikely(!cl || cl->specific_nodes || cl->dyn_modes || cl->callback_func || cl->type != STARPU_SEQ))
+	if (unlikely(!cl || cl->specific_nodes || cl->dyn_modes || cl->callback_func ||
+		     cl->type != STARPU_SEQ))
 		return 0;
 	return machine_nodes_where(codelet_kinds(cl) & (cl->where ? cl->where : UINT32_MAX));
 }

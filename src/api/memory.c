@@ -83,7 +83,8 @@ void starpu_malloc_set_align(size_t alignment)
 {
 	if (!alignment || (alignment & (alignment - 1)))
 		fatal("starpu_malloc_set_align: %zu is not a power of two", alignment);
-	host_allocator.alignment = alignment > host_allocator.alignment ? alignment : host_allocator.alignment;
+	host_allocator.alignment =
+		alignment > host_allocator.alignment ? alignment : host_allocator.alignment;
 }
 
 void starpu_malloc_set_hooks(starpu_malloc_hook malloc_hook, starpu_free_hook free_hook)
@@ -111,7 +112,9 @@ int starpu_memory_unpin(void *address, size_t size)
 
 starpu_ssize_t starpu_memory_get_total(unsigned node)
 {
-	return check_node(node, __func__) || nodes[node].limit == SIZE_MAX ? -1 : (starpu_ssize_t)nodes[node].limit;
+	return check_node(node, __func__) || nodes[node].limit == SIZE_MAX
+		       ? -1
+		       : (starpu_ssize_t)nodes[node].limit;
 }
 
 size_t starpu_memory_get_used(unsigned node)
@@ -125,22 +128,26 @@ starpu_ssize_t starpu_memory_get_available(unsigned node)
 	return total < 0 ? -1 : total - (starpu_ssize_t)starpu_memory_get_used(node);
 }
 
-int starpu_interface_copy2d(uintptr_t from, size_t from_offset, unsigned from_node, uintptr_t to, size_t to_offset,
-			    unsigned to_node, size_t size, size_t count, size_t from_step, size_t to_step, void *async_data)
+int starpu_interface_copy2d(uintptr_t from, size_t from_offset, unsigned from_node, uintptr_t to,
+			    size_t to_offset, unsigned to_node, size_t size, size_t count, size_t from_step,
+			    size_t to_step, void *async_data)
 {
-	struct copy copy = {{NULL, from, from_offset, from_step}, {NULL, to, to_offset, to_step}, size, count};
+	struct copy copy = {
+		{NULL, from, from_offset, from_step}, {NULL, to, to_offset, to_step}, size, count};
 	int status = check_node(from_node, __func__);
 	status = status ? status : check_node(to_node, __func__);
 	return status ? status : copy_bytes(&copy, from_node, to_node, async_data);
 }
 
-int starpu_interface_copy(uintptr_t from, size_t from_offset, unsigned from_node, uintptr_t to, size_t to_offset,
-			  unsigned to_node, size_t size, void *async_data)
+int starpu_interface_copy(uintptr_t from, size_t from_offset, unsigned from_node, uintptr_t to,
+			  size_t to_offset, unsigned to_node, size_t size, void *async_data)
 {
-	return starpu_interface_copy2d(from, from_offset, from_node, to, to_offset, to_node, size, 1, size, size, async_data);
+	return starpu_interface_copy2d(from, from_offset, from_node, to, to_offset, to_node, size, 1, size,
+				       size, async_data);
 }
 
-/* The runtime counts each copy that it asks of an interface by the handle's size, so this only checks the nodes. */
+/* The runtime counts each copy that it asks of an interface by the handle's size, so this only checks the
+ * nodes. */
 void starpu_interface_data_copy(unsigned from_node, unsigned to_node, size_t size)
 {
 	(void)size;

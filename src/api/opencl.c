@@ -31,8 +31,8 @@ void starpu_opencl_get_current_queue(cl_command_queue *queue)
 	*queue = local_lane(&opencl_driver, __func__)->stream;
 }
 
-int starpu_opencl_load_kernel(cl_kernel *kernel, cl_command_queue *queue, struct starpu_opencl_program *program,
-			      const char *name, int devid)
+int starpu_opencl_load_kernel(cl_kernel *kernel, cl_command_queue *queue,
+			      struct starpu_opencl_program *program, const char *name, int devid)
 {
 	starpu_opencl_get_queue(devid, queue);
 	cl_int status = CL_INVALID_PROGRAM_EXECUTABLE;
@@ -53,7 +53,8 @@ int starpu_opencl_set_kernel_args(cl_int *status, cl_kernel *kernel, ...)
 	va_list list;
 	va_start(list, kernel);
 	*status = CL_SUCCESS;
-	for (int size = 0; *status == CL_SUCCESS && (size = va_arg(list, int)); count += *status == CL_SUCCESS)
+	for (int size = 0; *status == CL_SUCCESS && (size = va_arg(list, int));
+	     count += *status == CL_SUCCESS)
 		*status = clSetKernelArg(*kernel, count, (size_t)size, va_arg(list, void *));
 	va_end(list);
 	return (int)count;
@@ -69,7 +70,8 @@ int starpu_opencl_collect_stats(cl_event event)
 cl_int starpu_opencl_allocate_memory(int devid, cl_mem *buffer, size_t size, cl_mem_flags flags)
 {
 	cl_int status = CL_SUCCESS;
-	*buffer = clCreateBuffer(opencl_of(device_numbered(&opencl_driver, devid, __func__))->context, flags, size, NULL, &status);
+	*buffer = clCreateBuffer(opencl_of(device_numbered(&opencl_driver, devid, __func__))->context, flags,
+				 size, NULL, &status);
 	return status;
 }
 
@@ -82,18 +84,21 @@ static cl_command_queue copy_queue(unsigned node, unsigned lane, const cl_event 
 	return nodes[node].device->lanes[lane].stream;
 }
 
-cl_int starpu_opencl_copy_ram_to_opencl(void *source, unsigned source_node, cl_mem buffer, unsigned node, size_t size,
-					size_t offset, cl_event *event, int *ret)
-{
-	require(check_node(source_node, __func__));
-	return clEnqueueWriteBuffer(copy_queue(node, LANE_IN, event, ret), buffer, !event, offset, size, source, 0, NULL, event);
-}
-
-cl_int starpu_opencl_copy_opencl_to_ram(cl_mem buffer, unsigned node, void *destination, unsigned destination_node,
+cl_int starpu_opencl_copy_ram_to_opencl(void *source, unsigned source_node, cl_mem buffer, unsigned node,
 					size_t size, size_t offset, cl_event *event, int *ret)
 {
+	require(check_node(source_node, __func__));
+	return clEnqueueWriteBuffer(copy_queue(node, LANE_IN, event, ret), buffer, !event, offset, size,
+				    source, 0, NULL, event);
+}
+
+cl_int starpu_opencl_copy_opencl_to_ram(cl_mem buffer, unsigned node, void *destination,
+					unsigned destination_node, size_t size, size_t offset,
+					cl_event *event, int *ret)
+{
 	require(check_node(destination_node, __func__));
-	return clEnqueueReadBuffer(copy_queue(node, LANE_OUT, event, ret), buffer, !event, offset, size, destination, 0, NULL, event);
+	return clEnqueueReadBuffer(copy_queue(node, LANE_OUT, event, ret), buffer, !event, offset, size,
+				   destination, 0, NULL, event);
 }
 
 const char *starpu_opencl_error_string(cl_int status)
@@ -101,13 +106,15 @@ const char *starpu_opencl_error_string(cl_int status)
 	return opencl_status_name(status);
 }
 
-void starpu_opencl_display_error(const char *function, const char *file, int line, const char *message, cl_int status)
+void starpu_opencl_display_error(const char *function, const char *file, int line, const char *message,
+				 cl_int status)
 {
 	report("%s (%s:%d): %s%s%s (%d)", function, file, line, message ? message : "", message ? ": " : "",
 	       opencl_status_name(status), status);
 }
 
-void starpu_opencl_report_error(const char *function, const char *file, int line, const char *message, cl_int status)
+void starpu_opencl_report_error(const char *function, const char *file, int line, const char *message,
+				cl_int status)
 {
 	starpu_opencl_display_error(function, file, line, message, status);
 	die();

@@ -31,7 +31,8 @@ static cl_program build(const struct device *device, const char *source, const c
 	return NULL;
 }
 
-int starpu_opencl_load_opencl_from_string(const char *source, struct starpu_opencl_program *program, const char *options)
+int starpu_opencl_load_opencl_from_string(const char *source, struct starpu_opencl_program *program,
+					  const char *options)
 {
 	*program = (struct starpu_opencl_program){0};
 	if (check_running(__func__))
@@ -39,7 +40,8 @@ int starpu_opencl_load_opencl_from_string(const char *source, struct starpu_open
 	int status = 0;
 	for (unsigned node = 1; node < node_count; node++) {
 		const struct device *device = nodes[node].device;
-		if (device->driver == &opencl_driver && !(program->programs[device->devid] = build(device, source, options)))
+		if (device->driver == &opencl_driver &&
+		    !(program->programs[device->devid] = build(device, source, options)))
 			status = EXIT_FAILURE;
 	}
 	return status;
@@ -57,7 +59,8 @@ static char *read_source(const char *file, char path[static PATH_MAX], const cha
 	size_t size = 0;
 	errno = stream ? ENODATA : errno;
 	if (!stream || getdelim(&text, &size, '\0', stream) < 0) {
-		report("%s: cannot read %s, here or in STARPU_OPENCL_PROGRAM_DIR: %s", call, file, strerror(errno));
+		report("%s: cannot read %s, here or in STARPU_OPENCL_PROGRAM_DIR: %s", call, file,
+		       strerror(errno));
 		free(text);
 		text = NULL;
 	}
@@ -67,7 +70,8 @@ static char *read_source(const char *file, char path[static PATH_MAX], const cha
 }
 
 /* The file's own folder is searched for what it includes. */
-int starpu_opencl_load_opencl_from_file(const char *file, struct starpu_opencl_program *program, const char *options)
+int starpu_opencl_load_opencl_from_file(const char *file, struct starpu_opencl_program *program,
+					const char *options)
 {
 	*program = (struct starpu_opencl_program){0};
 	if (!machine_nodes_where(kind_mask(STARPU_OPENCL_WORKER)))
@@ -77,7 +81,8 @@ int starpu_opencl_load_opencl_from_file(const char *file, struct starpu_opencl_p
 	const char *folder = dirname(path);
 	const char *quote = strchr(folder, ' ') ? "\"" : "";
 	char *all_options = NULL;
-	if (!source || asprintf(&all_options, "%s -I %s%s%s", options ? options : "", quote, folder, quote) < 0) {
+	if (!source ||
+	    asprintf(&all_options, "%s -I %s%s%s", options ? options : "", quote, folder, quote) < 0) {
 		free(source);
 		return EXIT_FAILURE;
 	}
@@ -96,7 +101,8 @@ int starpu_opencl_unload_opencl(struct starpu_opencl_program *program)
 	return 0;
 }
 
-void starpu_opencl_load_program_source_malloc(const char *file, char **found_file, char **found_folder, char **source)
+void starpu_opencl_load_program_source_malloc(const char *file, char **found_file, char **found_folder,
+					      char **source)
 {
 	char path[PATH_MAX];
 	if (!(*source = read_source(file, path, __func__)))

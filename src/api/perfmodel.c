@@ -41,7 +41,8 @@ int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *mode
 	struct device_cost *cost = malloc(sizeof *cost);
 	if (!cost)
 		return -ENOMEM;
-	*cost = (struct device_cost){.next = model->state, .implementation = (unsigned)implementation, .function = function};
+	*cost = (struct device_cost){
+		.next = model->state, .implementation = (unsigned)implementation, .function = function};
 	va_list list;
 	va_start(list, function);
 	cost->device.type = va_arg(list, enum starpu_worker_archtype);
@@ -63,7 +64,8 @@ struct starpu_perfmodel_arch *starpu_worker_get_perf_archtype(int workerid, unsi
 static int worker_with(const struct starpu_perfmodel_arch *arch)
 {
 	const struct starpu_perfmodel_device *device = arch->devices;
-	return starpu_worker_get_by_devid(device->type, device->type == STARPU_CPU_WORKER ? 0 : device->devid);
+	return starpu_worker_get_by_devid(device->type,
+					  device->type == STARPU_CPU_WORKER ? 0 : device->devid);
 }
 
 /* A job that describes the task, submitted or not, for questions alone; null if no worker could run it. */
@@ -83,32 +85,40 @@ static void discard(struct job *job)
 }
 
 void starpu_perfmodel_update_history(struct starpu_perfmodel *model, struct starpu_task *task,
-				     struct starpu_perfmodel_arch *arch, unsigned cpuid, unsigned implementation, double measured)
+				     struct starpu_perfmodel_arch *arch, unsigned cpuid,
+				     unsigned implementation, double measured)
 {
 	(void)cpuid;
 	struct job *job = describe(task, __func__);
 	int worker = worker_with(arch);
 	if (job && worker != NO_WORKER && implementation < STARPU_MAXIMPLEMENTATIONS && measured >= 0)
-		model_record(model_entry_for(job, model), model_slot(machine.workers[worker].node, implementation), measured);
+		model_record(model_entry_for(job, model),
+			     model_slot(machine.workers[worker].node, implementation), measured);
 	discard(job);
 }
 
-double starpu_task_worker_expected_length(struct starpu_task *task, unsigned workerid, unsigned context, unsigned implementation)
+double starpu_task_worker_expected_length(struct starpu_task *task, unsigned workerid, unsigned context,
+					  unsigned implementation)
 {
 	(void)context;
 	require(check_worker(workerid, __func__));
 	struct job *job = describe(task, __func__);
 	double length = task->cl ? NAN : 0;
-	if (job && implementation < STARPU_MAXIMPLEMENTATIONS && isnan(length = model_declared_cost(job, workerid, implementation)))
-		length = model_time(model_entry_of(job), model_slot(machine.workers[workerid].node, implementation));
+	if (job && implementation < STARPU_MAXIMPLEMENTATIONS &&
+	    isnan(length = model_declared_cost(job, workerid, implementation)))
+		length = model_time(model_entry_of(job),
+				    model_slot(machine.workers[workerid].node, implementation));
 	discard(job);
 	return length;
 }
 
-double starpu_task_expected_length(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)
+double starpu_task_expected_length(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
+				   unsigned implementation)
 {
 	int worker = worker_with(arch);
-	return worker == NO_WORKER ? NAN : starpu_task_worker_expected_length(task, (unsigned)worker, 0, implementation);
+	return worker == NO_WORKER
+		       ? NAN
+		       : starpu_task_worker_expected_length(task, (unsigned)worker, 0, implementation);
 }
 
 double starpu_task_expected_data_transfer_time(unsigned node, struct starpu_task *task)
@@ -139,12 +149,14 @@ int starpu_worker_can_execute_task(unsigned workerid, struct starpu_task *task, 
 {
 	require(check_worker(workerid, __func__));
 	struct job *job = describe(task, __func__);
-	bool able = job && implementation < STARPU_MAXIMPLEMENTATIONS && sched_can_run_as(job, workerid, implementation);
+	bool able = job && implementation < STARPU_MAXIMPLEMENTATIONS &&
+		    sched_can_run_as(job, workerid, implementation);
 	discard(job);
 	return able;
 }
 
-int starpu_worker_can_execute_task_first_impl(unsigned workerid, struct starpu_task *task, unsigned *implementation)
+int starpu_worker_can_execute_task_first_impl(unsigned workerid, struct starpu_task *task,
+					      unsigned *implementation)
 {
 	for (unsigned i = 0; i < STARPU_MAXIMPLEMENTATIONS; i++)
 		if (starpu_worker_can_execute_task(workerid, task, i)) {
@@ -179,5 +191,6 @@ double starpu_transfer_latency(unsigned source, unsigned destination)
 double starpu_transfer_bandwidth(unsigned source, unsigned destination)
 {
 	enum { SIZE = 1 << 30 };
-	return SIZE / (starpu_transfer_predict(source, destination, SIZE) - starpu_transfer_latency(source, destination));
+	return SIZE / (starpu_transfer_predict(source, destination, SIZE) -
+		       starpu_transfer_latency(source, destination));
 }

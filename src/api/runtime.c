@@ -45,8 +45,10 @@ static int start(const struct starpu_conf *conf)
 		return refuse("starpu_init: the starpu_conf was not set up with starpu_conf_init");
 	int64_t never = 0;
 	atomic_compare_exchange_strong(&first_start, &never, clock_now());
-	least_priority = conf->global_sched_ctx_min_priority == -1 ? INT_MIN : conf->global_sched_ctx_min_priority;
-	most_priority = conf->global_sched_ctx_max_priority == -1 ? INT_MAX : conf->global_sched_ctx_max_priority;
+	least_priority =
+		conf->global_sched_ctx_min_priority == -1 ? INT_MIN : conf->global_sched_ctx_min_priority;
+	most_priority =
+		conf->global_sched_ctx_max_priority == -1 ? INT_MAX : conf->global_sched_ctx_max_priority;
 	task_resubmit = starpu_task_submit;
 	int status = runtime_open(conf);
 	if (!status && (status = runtime_start_threads()))
@@ -141,6 +143,7 @@ void orrery_task_fail(const char *cause)
 	struct worker *self = worker_self();
 	if (!self || !this_job || callback_depth)
 		fatal("orrery_task_fail: called outside a codelet");
-	snprintf(self->failure_text, sizeof self->failure_text, "%s", cause ? cause : "the codelet gave no cause");
+	snprintf(self->failure_text, sizeof self->failure_text, "%s",
+		 cause ? cause : "the codelet gave no cause");
 	self->failure = self->failure_text;
 }

@@ -9,7 +9,8 @@
 #include "sched/sched.h"
 #include <limits.h>
 
-struct starpu_codelet starpu_codelet_nop = {.where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .name = "nop"};
+struct starpu_codelet starpu_codelet_nop = {
+	.where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .name = "nop"};
 
 void starpu_codelet_init(struct starpu_codelet *cl)
 {
@@ -54,7 +55,9 @@ static int check_task(const struct starpu_task *task, const char *call)
 	static const struct starpu_task blank = STARPU_TASK_INITIALIZER;
 	int status = check_running(call);
 	if (!status && (!task || task->magic != blank.magic))
-		return refuse("%s: the task is null, or was not set up with starpu_task_init or starpu_task_create", call);
+		return refuse(
+			"%s: the task is null, or was not set up with starpu_task_init or starpu_task_create",
+			call);
 	return status;
 }
 
@@ -102,7 +105,8 @@ int starpu_task_wait(struct starpu_task *task)
 {
 	int status = check_task(task, __func__);
 	if (!status && (task->detach || task->synchronous))
-		return refuse("starpu_task_wait: the task is detached or synchronous; clear `detach` before submitting it");
+		return refuse("starpu_task_wait: the task is detached or synchronous; clear `detach` before "
+			      "submitting it");
 	status = status ? status : check_may_block(__func__);
 	return status ? status : wait_for(task);
 }
@@ -164,7 +168,8 @@ struct starpu_task *starpu_task_get_current(void)
 
 int starpu_task_get_current_data_node(unsigned i)
 {
-	int node = this_job && i < this_job->count ? access_node(&this_job->accesses[i], &this_job->place) : NO_NODE;
+	int node = this_job && i < this_job->count ? access_node(&this_job->accesses[i], &this_job->place)
+						   : NO_NODE;
 	return node < 0 ? NO_NODE : node;
 }
 
@@ -182,7 +187,8 @@ const char *starpu_task_get_model_name(struct starpu_task *task)
 void starpu_task_set_implementation(struct starpu_task *task, unsigned implementation)
 {
 	if (implementation >= STARPU_MAXIMPLEMENTATIONS)
-		fatal("starpu_task_set_implementation: there are %d implementations at most", STARPU_MAXIMPLEMENTATIONS);
+		fatal("starpu_task_set_implementation: there are %d implementations at most",
+		      STARPU_MAXIMPLEMENTATIONS);
 	task->orrery_implementation = implementation + 1;
 	if (task->orrery_job)
 		((struct job *)task->orrery_job)->flags |= JOB_CHOOSES;

@@ -1,6 +1,7 @@
 /* Packing values for a codelet, and unpacking them. */
 #include "api/submit.h"
 #include "base/error.h"
+#include <stdatomic.h>
 #include <stdlib.h>
 
 void starpu_codelet_pack_arg_init(struct starpu_codelet_pack_arg_data *state)
@@ -48,7 +49,8 @@ void starpu_codelet_pack_args(void **buffer, size_t *size, ...)
 	va_start(list, size);
 	for (int key = 0; (key = va_arg(list, int));) {
 		if (key != STARPU_VALUE)
-			fatal("starpu_codelet_pack_args: %d is not STARPU_VALUE; does the list end with 0?", key);
+			fatal("starpu_codelet_pack_args: %d is not STARPU_VALUE; does the list end with 0?",
+			      key);
 		const void *value = va_arg(list, const void *);
 		starpu_codelet_pack_arg(&state, value, va_arg(list, size_t));
 	}
@@ -75,8 +77,9 @@ static void *next_value(struct starpu_codelet_pack_arg_data *state, size_t *size
 	return at + PACKED_OVERHEAD;
 }
 
-/* The list need not end in a null pointer, so only the count of values says where it stops. */
-static void unpack_list(struct starpu_codelet_pack_arg_data *state, va_list *list, const char *call)
+/* The list need not end in a null pointer, so the count of values says where it stops. Returns false if a
+ * null pointer came first. */
+static bool unpack_list(struct starpu_codelet_pack_arg_data *state, va_list *list, const char *call)
 {
 	if (!state->arg_buffer)
 		fatal("%s: more values are unpacked than were packed: the task has none", call);
@@ -85,9 +88,23 @@ static void unpack_list(struct starpu_codelet_pack_arg_data *state, va_list *lis
 		const void *value = next_value(state, &size, call);
 		memcpy(target, value, size);
 	}
+	return state->nargs <= 0;
 }
 
-void starpu_codelet_unpack_args(void *cl_arg, ...)
+void orrery_unpack_ended_list(void *cl_arg, ...)
+{
+	static atomic_bool told;
+	struct starpu_codelet_pack_arg_data state = reader_of(cl_arg, 0);
+	va_list list;
+	va_start(list, cl_arg);
+	if (unpack_list(&state, &list, "starpu_codelet_unpack_args") && va_arg(list, void *) &&
+	    !atomic_exchange(&told, true))
+		report("starpu_codelet_unpack_args: more values are unpacked than were packed; the rest are "
+		       "not set");
+	va_end(list);
+}
+
+void(starpu_codelet_unpack_args)(void *cl_arg, ...)
 {
 	struct starpu_codelet_pack_arg_data state = reader_of(cl_arg, 0);
 	va_list list;
@@ -109,7 +126,8 @@ void starpu_codelet_unpack_args_and_copyleft(void *cl_arg, void *rest, size_t re
 		starpu_codelet_unpack_discard_arg(&state);
 	size_t length = state.current_offset - start;
 	if (PACKED_HEADER + length > rest_size)
-		fatal("%s: the values left take %zu bytes, and the buffer has %zu", __func__, PACKED_HEADER + length, rest_size);
+		fatal("%s: the values left take %zu bytes, and the buffer has %zu", __func__,
+		      PACKED_HEADER + length, rest_size);
 	memmove((char *)rest + PACKED_HEADER, state.arg_buffer + start, length);
 	memcpy(rest, &left, PACKED_HEADER);
 }

@@ -216,5 +216,6 @@ int starpu_memory_node_get_devid(unsigned node)
 int starpu_memory_node_get_name(unsigned node, char *name, size_t size)
 {
 	static const char *const kinds[STARPU_NRAM] = {"none", "NUMA", "CUDA", "OpenCL", "Disk"};
-	return snprintf(name, size, "%s %d", kinds[starpu_node_get_kind(node)], starpu_memory_node_get_devid(node));
+	return snprintf(name, size, "%s %d", kinds[starpu_node_get_kind(node)],
+			starpu_memory_node_get_devid(node));
 }

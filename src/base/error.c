@@ -54,7 +54,8 @@ void fatal(const char *format, ...)
 
 void die(void)
 {
-	/* Exit handlers would tear down libraries that other threads are still using, or wait for this one. */
+	/* Exit handlers would tear down libraries that other threads are still using, or wait for this one.
+	 */
 	fflush(stdout);
 	fflush(stderr);
 	_exit(EXIT_FAILURE);

@@ -27,10 +27,12 @@ bool file_append_name(char *path, size_t size, const char *text, const char *suf
 		if (*next == ' ' || (strchr(safe, *next) && (*next != '.' || next != text)))
 			name[length++] = *next == ' ' ? '+' : *next;
 		else
-			length += (size_t)snprintf(name + length, sizeof name - length, "%%%02X", (unsigned char)*next);
+			length += (size_t)snprintf(name + length, sizeof name - length, "%%%02X",
+						   (unsigned char)*next);
 	}
 	if (*next)
-		snprintf(name + length, sizeof name - length, "~%016llx", (unsigned long long)hash_text(text));
+		snprintf(name + length, sizeof name - length, "~%016llx",
+			 (unsigned long long)hash_text(text));
 	size_t used = strlen(path);
 	return (size_t)snprintf(path + used, size - used, "/%s%s", name, suffix) < size - used;
 }

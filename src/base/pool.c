@@ -75,7 +75,8 @@ static struct magazine *empty_magazine(void)
 static struct magazine *new_objects(size_t lines)
 {
 	struct magazine *magazine = empty_magazine();
-	struct block *block = magazine ? aligned_alloc(POOL_GRAIN, (1 + MAGAZINE_SIZE * lines) * POOL_GRAIN) : NULL;
+	struct block *block =
+		magazine ? aligned_alloc(POOL_GRAIN, (1 + MAGAZINE_SIZE * lines) * POOL_GRAIN) : NULL;
 	if (!block) {
 		deposit(magazine, lines);
 		return NULL;

@@ -49,7 +49,8 @@ static int check_list(const struct setting *setting, const char *text)
 	long last = 0;
 	for (const char *cursor = text; *cursor;)
 		if (!parse_range(&cursor, &first, &last) || (double)(last < 0 ? first : last) > setting->most)
-			return refuse("%s is \"%s\"; it accepts numbers from 0 to %.0f and ranges, such as \"0 2 4-6\"",
+			return refuse("%s is \"%s\"; it accepts numbers from 0 to %.0f and ranges, such as "
+				      "\"0 2 4-6\"",
 				      setting->name, text, setting->most);
 	return 0;
 }
@@ -79,7 +80,8 @@ static int read_text(const char *name, char **copy)
 	while (length && strchr(BLANKS, text[length - 1]))
 		length--;
 	if (length >= SETTING_SIZE)
-		return refuse("%s is %zu characters long; it accepts %d at most", name, length, SETTING_SIZE - 1);
+		return refuse("%s is %zu characters long; it accepts %d at most", name, length,
+			      SETTING_SIZE - 1);
 	return !length || (*copy = strndup(text, length)) ? 0 : -ENOMEM;
 }
 

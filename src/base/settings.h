@@ -50,7 +50,8 @@ struct setting {
 	double least, most; /* for a number, or each item of a list */
 	double fallback;    /* a number's value when unset; -1 if the runtime works it out */
 	const char *meaning;
-	const char *per_device; /* a printf format for the name of a variable that overrides it on one device */
+	const char
+		*per_device; /* a printf format for the name of a variable that overrides it on one device */
 };
 
 extern const struct setting settings[SETTING_COUNT];

@@ -31,7 +31,8 @@ void clock_spin(int64_t nanoseconds)
 		spin_pause();
 }
 
-/* Backing off lets the holder run a burst with the line in its cache. Yielding helps one that was preempted. */
+/* Backing off lets the holder run a burst with the line in its cache. Yielding helps one that was preempted.
+ */
 void spin_lock_contended(struct spinlock *lock)
 {
 	enum { LONGEST_BACKOFF = 64 };
@@ -43,7 +44,8 @@ void spin_lock_contended(struct spinlock *lock)
 			backoff *= 2;
 		else
 			sched_yield();
-	} while (load_relaxed(&lock->held) || atomic_exchange_explicit(&lock->held, true, memory_order_acquire));
+	} while (load_relaxed(&lock->held) ||
+		 atomic_exchange_explicit(&lock->held, true, memory_order_acquire));
 }
 
 void word_wait(atomic_uint *word, unsigned expected, int64_t timeout)
@@ -70,7 +72,8 @@ void latch_wait(struct latch *latch, atomic_uint *sleepers)
 {
 	if (load_acquire(&latch->state) == LATCH_OPEN)
 		return;
-	for (int64_t end = clock_now() + SPIN_TIME; load_relaxed(&latch->state) != LATCH_OPEN && clock_now() < end;)
+	for (int64_t end = clock_now() + SPIN_TIME;
+	     load_relaxed(&latch->state) != LATCH_OPEN && clock_now() < end;)
 		spin_pause();
 	unsigned shut = LATCH_SHUT;
 	if (!atomic_compare_exchange_strong(&latch->state, &shut, LATCH_SLEPT_ON))

@@ -59,7 +59,8 @@ static inline void spin_lock(struct spinlock *lock)
 
 static inline bool spin_try_lock(struct spinlock *lock)
 {
-	return !load_relaxed(&lock->held) && !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+	return !load_relaxed(&lock->held) &&
+	       !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
 }
 
 static inline void spin_unlock(struct spinlock *lock)

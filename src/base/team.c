@@ -37,7 +37,8 @@ static void *help(void *arg)
 	for (unsigned round = atomic_load(&team->round); !atomic_load(&team->stopping);
 	     round = atomic_load(&team->round)) {
 		share_in(team);
-		for (int64_t end = clock_now() + SPIN_TIME; load_relaxed(&team->round) == round && clock_now() < end;)
+		for (int64_t end = clock_now() + SPIN_TIME;
+		     load_relaxed(&team->round) == round && clock_now() < end;)
 			spin_pause();
 		word_wait(&team->round, round, FOREVER);
 	}
@@ -77,7 +78,8 @@ void team_run(struct team *team, void (*body)(void *arg, size_t i), void *arg, s
 	atomic_store(&team->unfinished, count);
 	spin_unlock(&team->lock);
 	if (count > 1) {
-		while (team->started + 1 < team->size && !pthread_create(&team->threads[team->started], NULL, help, team))
+		while (team->started + 1 < team->size &&
+		       !pthread_create(&team->threads[team->started], NULL, help, team))
 			team->started++;
 		rouse(team);
 	}

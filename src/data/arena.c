@@ -36,7 +36,8 @@ static struct arena_class *class_of(struct arena *arena, size_t size)
 /* Small blocks take their class's largest size, so that they share slabs. Large ones waste nothing. */
 static size_t block_size_for(size_t size)
 {
-	size_t unit = size > ALIGNMENT * ARENA_STEPS && size < SMALLEST_SLAB ? (size_t)1 << step_shift(size) : ALIGNMENT;
+	size_t unit = size > ALIGNMENT * ARENA_STEPS && size < SMALLEST_SLAB ? (size_t)1 << step_shift(size)
+									     : ALIGNMENT;
 	return size ? (size + unit - 1) / unit * unit : unit;
 }
 
@@ -97,7 +98,8 @@ static struct slab *add_slab(struct arena *arena, size_t block_size, size_t coun
 	return slab;
 }
 
-/* A new slab doubles what its class holds. Idle slabs of other sizes go first if they are many or in the way. */
+/* A new slab doubles what its class holds. Idle slabs of other sizes go first if they are many or in the way.
+ */
 static struct slab *grow(struct arena *arena, size_t block_size)
 {
 	if (arena->reserved + block_size > arena->limit || arena->idle > LARGEST_SLAB + arena->reserved / 2)

@@ -19,7 +19,7 @@ struct arena {
 	size_t limit;   /* spare blocks never take the slabs past this */
 
 	pthread_mutex_t lock;
-	void *slabs; /* a search tree, by address */
+	void *slabs;           /* a search tree, by address */
 	size_t reserved, idle; /* bytes in all slabs, and in wholly free ones */
 	struct arena_class {
 		struct list with_room;

@@ -60,7 +60,8 @@ static void set_pins(const struct claim *claim, bool pinned)
 	if (claim->place->pinned == pinned)
 		return;
 	unsigned change = pinned ? 1 : UINT32_MAX;
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		struct replica *replica = replica_for(access, claim->place);
 		if (!replica)
 			continue;
@@ -75,8 +76,8 @@ size_t data_footprint_bytes(const struct claim *claim, unsigned node)
 {
 	size_t bytes = 0;
 	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++)
-		if (has_data(access) && !(access->flags & ACCESS_REPEAT) && access->handle->home != (int)node &&
-		    access_node(access, claim->place) == (int)node)
+		if (has_data(access) && !(access->flags & ACCESS_REPEAT) &&
+		    access->handle->home != (int)node && access_node(access, claim->place) == (int)node)
 			bytes += access->handle->size;
 	return bytes;
 }
@@ -107,7 +108,8 @@ static int allocate_all(struct claim *claim)
 
 static int check_values(struct claim *claim)
 {
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		handle_t *handle = access->handle;
 		if (reads(access) && (handle->lost || (!handle->has_value && has_data(access)))) {
 			claim->culprit = handle;
@@ -121,7 +123,8 @@ static int check_values(struct claim *claim)
 static int fetch_all(struct claim *claim)
 {
 	int status = 0;
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		struct replica *replica = replica_for(access, claim->place);
 		if (!replica)
 			continue;
@@ -146,7 +149,8 @@ static int fetch_all(struct claim *claim)
  * there is none, to put the rest into the stream. */
 static int await_fences(struct claim *claim, bool enqueue)
 {
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		struct replica *replica = replica_for(access, claim->place);
 		handle_t *handle = replica ? replica->handle : access->handle;
 		bool all_uses = writes(access) || !replica;
@@ -192,9 +196,11 @@ static bool is_read_too(const struct claim *claim, const handle_t *handle)
 /* An eviction must not save the old value of what is being overwritten on top of the new one. */
 static void drop_overwritten(const struct claim *claim)
 {
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		struct replica *replica = replica_for(access, claim->place);
-		if (replica && writes(access) && !replica_usable(replica) && !is_read_too(claim, access->handle))
+		if (replica && writes(access) && !replica_usable(replica) &&
+		    !is_read_too(claim, access->handle))
 			invalidate_others(replica->handle, replica);
 	}
 }
@@ -248,7 +254,8 @@ static void commit_write(struct replica *replica, struct fence done)
 void data_commit(const struct claim *claim, struct fence done)
 {
 	data_lock();
-	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++) {
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
 		struct replica *replica = replica_for(access, claim->place);
 		handle_t *handle = access->handle;
 		if ((access->mode & STARPU_W) && !is_private(access) && access->node != ACCESS_NO_DATA)
@@ -301,7 +308,8 @@ static int write_home(handle_t *handle, struct fence *wait)
 	return handle->lost ? handle->lost : replica_fetch(replica_on(handle, (unsigned)handle->home), wait);
 }
 
-/* Once it returns anything but -EINPROGRESS, no eviction or write-back can start an operation on the handle. */
+/* Once it returns anything but -EINPROGRESS, no eviction or write-back can start an operation on the handle.
+ */
 static int settle(handle_t *handle, int outcome, struct fence *wait)
 {
 	*wait = handle_busy_until(handle);
@@ -321,7 +329,8 @@ int data_settle(handle_t *handle, bool write_back, struct fence *wait)
 	data_lock();
 	/* A copy home is trusted only once it is complete: it may yet be written off. */
 	*wait = handle_busy_until(handle);
-	bool in_flight = wait->lane && handle->home != NO_NODE && replica_on(handle, (unsigned)handle->home)->valid;
+	bool in_flight =
+		wait->lane && handle->home != NO_NODE && replica_on(handle, (unsigned)handle->home)->valid;
 	int status = in_flight ? -EINPROGRESS : write_back ? write_home(handle, wait) : 0;
 	if (status != -EINPROGRESS)
 		status = settle(handle, status, wait);
@@ -350,7 +359,8 @@ int data_retire(handle_t *handle)
 			continue;
 		if (handle_outstanding(handle) == 1)
 			replica_rank(replica, false);
-		if (sender == NO_NODE && handle->home == STARPU_MAIN_RAM && !handle->host.valid && replica->valid) {
+		if (sender == NO_NODE && handle->home == STARPU_MAIN_RAM && !handle->host.valid &&
+		    replica->valid) {
 			replica_send_home(replica);
 			sender = (int)node;
 		}
@@ -368,7 +378,8 @@ void data_flush_homeward(unsigned node)
 	for (struct link *link = NULL; (link = nodes[node].homeward.first);) {
 		struct replica *replica = container_of(link, struct replica, homeward);
 		handle_t *handle = replica->handle;
-		bool wanted = replica->homeward_write == load_relaxed(&handle->submission.last_write) && !handle->writers;
+		bool wanted = replica->homeward_write == load_relaxed(&handle->submission.last_write) &&
+			      !handle->writers;
 		fence_mark(replica->ready);
 		if (wanted && !fence_passed(replica->ready))
 			break;

@@ -1,8 +1,8 @@
 /* Giving a task, or the program, up-to-date replicas of its data.
  *
- * The graph lets an access start once the conflicting ones before it have been enqueued. What is still running
- * on a device shows here as fences: a reader waits for its replica's, and a writer for every use of the handle.
- * A kernel lane of the same device waits in its stream, and anybody else on the host. */
+ * The graph lets an access start once the conflicting ones before it have been enqueued. What is still
+ * running on a device shows here as fences: a reader waits for its replica's, and a writer for every use of
+ * the handle. A kernel lane of the same device waits in its stream, and anybody else on the host. */
 #ifndef DATA_COHERENCE_H
 #define DATA_COHERENCE_H
 
@@ -16,6 +16,7 @@ enum access_flags {
 	ACCESS_EXCLUDES = 1 << 1,   /* it must hold the handle against conflicting accesses */
 	ACCESS_TICKETLESS = 1 << 2, /* it has no place in the handle's order */
 	ACCESS_WRITES = 1 << 3,     /* it, or a repeat of it, writes */
+	ACCESS_COUNTED = 1 << 4,    /* it has a ticket and is not anonymous: see graph/guard.h */
 };
 
 struct access {
@@ -72,8 +73,8 @@ size_t data_footprint_bytes(const struct claim *claim, unsigned node);
 int data_settle(handle_t *handle, bool write_back, struct fence *wait);
 /* Drops the value, and if asked the replicas that no device is using. */
 void data_discard(handle_t *handle, bool free_replicas);
-/* Sends the value home, and unless tasks are waiting for it makes its replicas the first to be evicted. Returns the node that has the
- * copy to make, or NO_NODE. */
+/* Sends the value home, and unless tasks are waiting for it makes its replicas the first to be evicted.
+ * Returns the node that has the copy to make, or NO_NODE. */
 int data_retire(handle_t *handle);
 
 /* Starts the copies home that have become possible on a node. */

@@ -5,19 +5,23 @@
 #include <math.h>
 #include <string.h>
 
-/* Copies below this size tell more of latency than of speed. After the first few, one in a period is timed. */
+/* Copies below this size tell more of latency than of speed. After the first few, one in a period is timed.
+ */
 enum { TIMED_SIZE = 256 << 10, TIMED_PERIOD = 8 };
 /* Microseconds per byte until a link has been measured: 20 GB/s. */
 #define ASSUMED_PACE 5e-5
 
 static struct lane *lane_between(unsigned from, unsigned to)
 {
-	return to == STARPU_MAIN_RAM ? &nodes[from].device->lanes[LANE_OUT] : &nodes[to].device->lanes[LANE_IN];
+	return to == STARPU_MAIN_RAM ? &nodes[from].device->lanes[LANE_OUT]
+				     : &nodes[to].device->lanes[LANE_IN];
 }
 
 static struct estimate *link_between(unsigned from, unsigned to)
 {
-	enum link_kind kind = to == STARPU_MAIN_RAM ? LINK_OUT : from == STARPU_MAIN_RAM ? LINK_IN : LINK_PEER;
+	enum link_kind kind = to == STARPU_MAIN_RAM     ? LINK_OUT
+			      : from == STARPU_MAIN_RAM ? LINK_IN
+							: LINK_PEER;
 	return &lane_between(from, to)->device->links[kind];
 }
 
@@ -31,7 +35,8 @@ bool nodes_are_linked(unsigned from, unsigned to)
 	struct device *source = nodes[from].device;
 	struct device *target = nodes[to].device;
 	return !source || !target || source == target ||
-	       (source->driver == target->driver && target->driver->reaches && target->driver->reaches(target, source));
+	       (source->driver == target->driver && target->driver->reaches &&
+		target->driver->reaches(target, source));
 }
 
 bool copy_is_direct(const handle_t *handle, unsigned from, unsigned to)
@@ -45,9 +50,11 @@ double copy_time(unsigned from, unsigned to, size_t size, bool direct)
 	if (from == to)
 		return 0;
 	if (!direct)
-		return copy_time(from, STARPU_MAIN_RAM, size, true) + copy_time(STARPU_MAIN_RAM, to, size, true);
+		return copy_time(from, STARPU_MAIN_RAM, size, true) +
+		       copy_time(STARPU_MAIN_RAM, to, size, true);
 	const struct estimate *link = link_between(from, to);
-	return COPY_LATENCY + (double)size * (load_acquire(&link->count) ? load_relaxed(&link->value) : ASSUMED_PACE);
+	return COPY_LATENCY +
+	       (double)size * (load_acquire(&link->count) ? load_relaxed(&link->value) : ASSUMED_PACE);
 }
 
 struct replica *copy_source(handle_t *handle, unsigned to)
@@ -76,8 +83,10 @@ static void record_pace(const struct timer *timer, double microseconds)
 
 static struct mark *maybe_time(struct lane *lane, struct estimate *link, size_t size)
 {
-	bool due = load_relaxed(&link->count) < ESTIMATE_WINDOW || load_relaxed(&lane->issued) % TIMED_PERIOD == 0;
-	return size >= TIMED_SIZE && due ? lane_start_timer(lane, (struct timer){record_pace, link, size}) : NULL;
+	bool due = load_relaxed(&link->count) < ESTIMATE_WINDOW ||
+		   load_relaxed(&lane->issued) % TIMED_PERIOD == 0;
+	return size >= TIMED_SIZE && due ? lane_start_timer(lane, (struct timer){record_pace, link, size})
+					 : NULL;
 }
 
 static void run_method(struct replica *from, struct replica *to, struct lane *lane)
@@ -92,13 +101,14 @@ static void run_method(struct replica *from, struct replica *to, struct lane *la
 		      ops->name ? ops->name : "unnamed", copy.from_node, copy.to_node);
 }
 
-/* Only a copy out of a device can wait in its stream for the source. Others may touch the source from the host
- * as they are enqueued, or from another device. */
+/* Only a copy out of a device can wait in its stream for the source. Others may touch the source from the
+ * host as they are enqueued, or from another device. */
 int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 {
 	handle_t *handle = from->handle;
 	struct lane *lane = lane_between(from->node, to->node);
-	bool in_stream = to->node == STARPU_MAIN_RAM && is_generic(handle) && handle->ops->interfaceid < STARPU_MAX_INTERFACE_ID;
+	bool in_stream = to->node == STARPU_MAIN_RAM && is_generic(handle) &&
+			 handle->ops->interfaceid < STARPU_MAX_INTERFACE_ID;
 	if (!in_stream && !fence_passed(from->ready)) {
 		*wait = from->ready;
 		return -EINPROGRESS;
@@ -119,7 +129,8 @@ static void copy_on_host(const struct copy *copy)
 {
 	for (size_t row = 0; row < copy->rows; row++)
 		memcpy((char *)copy->to.base + copy->to.offset + row * copy->to.pitch,
-		       (const char *)copy->from.base + copy->from.offset + row * copy->from.pitch, copy->width);
+		       (const char *)copy->from.base + copy->from.offset + row * copy->from.pitch,
+		       copy->width);
 }
 
 int copy_bytes(struct copy *copy, unsigned from, unsigned to, struct lane *lane)
@@ -144,7 +155,8 @@ int copy_bytes(struct copy *copy, unsigned from, unsigned to, struct lane *lane)
 	lane = lane_between(from, to);
 	data_lock();
 	if (!nodes_are_linked(from, to))
-		fatal("starpu_interface_copy: nodes %u and %u have no direct link; copy through main RAM", from, to);
+		fatal("starpu_interface_copy: nodes %u and %u have no direct link; copy through main RAM",
+		      from, to);
 	copy_bytes(copy, from, to, lane);
 	struct fence done = lane_issue(lane, COPY_LATENCY, NULL);
 	data_unlock();

@@ -8,8 +8,8 @@ enum { MOST_SHARERS = 16 };
 
 static bool is_local_data(const struct access *access)
 {
-	return access->node == ACCESS_LOCAL && (access->mode & STARPU_RW) && !(access->mode & STARPU_SCRATCH) &&
-	       !access->handle->is_void;
+	return access->node == ACCESS_LOCAL && (access->mode & STARPU_RW) &&
+	       !(access->mode & STARPU_SCRATCH) && !access->handle->is_void;
 }
 
 bool access_is_missing(const struct access *access, unsigned node)

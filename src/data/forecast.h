@@ -8,7 +8,8 @@
 struct forecast {
 	double ready;   /* until the work in flight on this data allows the job to start */
 	double copying; /* of the copies that have yet to be started */
-	double shared;  /* the same, with each copy divided among the submitted accesses that may profit from it */
+	double shared;  /* the same, with each copy divided among the submitted accesses that may profit from
+			   it */
 	size_t missing; /* bytes to be copied */
 };
 

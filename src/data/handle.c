@@ -155,7 +155,8 @@ const char *handle_describe(const handle_t *handle, char text[static NAME_SIZE])
 	int length = handle->name ? snprintf(text, NAME_SIZE, "handle \"%.60s\"", handle->name)
 				  : snprintf(text, NAME_SIZE, "handle %p", (const void *)handle);
 	for (unsigned i = 0; i < handle->coordinate_count && length < NAME_SIZE; i++)
-		length += snprintf(text + length, (size_t)(NAME_SIZE - length), "[%d]", handle->coordinates[i]);
+		length +=
+			snprintf(text + length, (size_t)(NAME_SIZE - length), "[%d]", handle->coordinates[i]);
 	return text;
 }
 

@@ -27,7 +27,8 @@ struct replica {
 /* Bits of `quirks`. A submission that meets any of them leaves the fast path. */
 enum {
 	HANDLE_UNORDERED = 1 << 0, /* sequential consistency is off */
-	HANDLE_GUARDED = 1 << 1,   /* it has had an access without a ticket, so every access must exclude others */
+	HANDLE_GUARDED =
+		1 << 1, /* it has had an access without a ticket, so every access must exclude others */
 };
 
 /* Submitters write only `submission`, and workers only `progress`. Lines that neither writes often lie around
@@ -51,7 +52,7 @@ struct _starpu_data_state {
 		uint8_t quirks;
 		uint32_t seen_at;
 		uint64_t seen_by;
-		uint32_t guard_read, guard_write;
+		uint32_t counted; /* accesses issued with ACCESS_COUNTED */
 	} submission;
 
 	/* Under the data lock. */
@@ -60,17 +61,18 @@ struct _starpu_data_state {
 	struct fence *uses;                      /* the unfinished device operations on any replica */
 	uint16_t use_count, use_capacity;
 	bool has_value;
-	bool sent_home;    /* its last write-back was a guess that the host has not yet used */
-	bool stays_away;   /* such a guess was wasted */
-	int lost;          /* 0, or the error that destroyed its value */
-	unsigned writers;  /* that hold a replica pinned */
+	bool sent_home;     /* its last write-back was a guess that the host has not yet used */
+	bool stays_away;    /* such a guess was wasted */
+	int lost;           /* 0, or the error that destroyed its value */
+	unsigned writers;   /* that hold a replica pinned */
 	handle_t **shadows; /* private buffers of the same shape, by slot */
-	float demand;      /* for the scheduler's own use */
+	float demand;       /* for the scheduler's own use */
 
 	_Alignas(POOL_GRAIN) struct progress {
 		_Atomic uint64_t word;
-		/* The interface in main RAM while that copy is valid, complete and here to stay, and a write to it
-		 * would have nothing to invalidate. CPU workers then skip coherence altogether. Else null. */
+		/* The interface in main RAM while that copy is valid, complete and here to stay, and a write
+		 * to it would have nothing to invalidate. CPU workers then skip coherence altogether. Else
+		 * null. */
 		void *_Atomic direct;
 		struct spinlock lock;
 		struct heap waiters;
@@ -82,6 +84,10 @@ struct _starpu_data_state {
 		int holders; /* readers, or -1 for a writer */
 		atomic_uint ticketless;
 		struct heap blocked;
+		uint32_t returned;        /* counted accesses that have ended */
+		uint32_t anonymous;       /* accesses ever issued that hold nothing */
+		uint32_t anonymous_write; /* the ticket that follows the last of them that writes */
+		bool converting, cleared;
 	} exclusion;
 	struct heap_node *acquired; /* the program's acquires, under progress.lock */
 	int coordinates[MOST_COORDINATES];

@@ -108,7 +108,8 @@ static uintptr_t allocate_on_host(size_t size, int flags)
 {
 	void *address = NULL;
 	if (host_allocator.allocate)
-		return host_allocator.allocate(STARPU_MAIN_RAM, &address, size, flags) ? 0 : (uintptr_t)address;
+		return host_allocator.allocate(STARPU_MAIN_RAM, &address, size, flags) ? 0
+										       : (uintptr_t)address;
 	size_t alignment = host_allocator.alignment;
 	if ((flags & STARPU_MALLOC_PINNED) && pinner && pinner->usable() && alignment <= PINNED_ALIGNMENT) {
 		/* Memory that cannot be pinned still works, at the speed of staged copies. */
@@ -148,7 +149,8 @@ uintptr_t node_allocate(unsigned id, size_t size, int flags)
 		if (charge && (charge > node->limit || used > node->limit - charge))
 			return 0;
 	} while (!atomic_compare_exchange_weak(&node->used, &used, used + charge));
-	uintptr_t base = id == STARPU_MAIN_RAM ? allocate_on_host(size, flags) : arena_allocate(node->arena, size);
+	uintptr_t base =
+		id == STARPU_MAIN_RAM ? allocate_on_host(size, flags) : arena_allocate(node->arena, size);
 	if (!base)
 		atomic_fetch_sub(&node->used, charge);
 	return base;

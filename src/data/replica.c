@@ -123,7 +123,8 @@ int evict_one(unsigned node, struct fence *wait)
 	/* Without a limit CPU workers use main RAM directly, and hold no pins. */
 	if (nodes[node].limit == SIZE_MAX)
 		return status;
-	for (struct link *link = nodes[node].evictable.first; link && searched < VICTIMS_SEARCHED; link = link->next) {
+	for (struct link *link = nodes[node].evictable.first; link && searched < VICTIMS_SEARCHED;
+	     link = link->next) {
 		struct replica *victim = container_of(link, struct replica, order);
 		if (!replica_can_evict(victim))
 			continue;

@@ -1,6 +1,6 @@
 /* Allocating, filling and evicting one replica. Everything here runs under the data lock, and never blocks:
- * a step that must wait returns -EINPROGRESS with a fence, and is repeated from the start once that has passed.
- * A null fence then means that another user's pin is in the way, and to try again soon. */
+ * a step that must wait returns -EINPROGRESS with a fence, and is repeated from the start once that has
+ * passed. A null fence then means that another user's pin is in the way, and to try again soon. */
 #ifndef DATA_REPLICA_H
 #define DATA_REPLICA_H
 

@@ -21,7 +21,7 @@ struct device {
 	/* Filled in by the driver's `describe`. */
 	const struct driver *driver;
 	int devid;
-	char name[NAME_SIZE]; /* equal for devices that perform alike, which share their models */
+	char name[NAME_SIZE];          /* equal for devices that perform alike, which share their models */
 	unsigned char uuid[UUID_SIZE]; /* zero if unknown */
 	size_t memory;
 	double speed; /* its peak rate over that of one CPU core */

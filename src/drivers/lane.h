@@ -1,6 +1,6 @@
 /* A lane is one in-order stream of a device. Its operations are numbered as they are enqueued, and a fence
- * names one of them. Device events are costly, so they are recorded only where somebody needs to see progress:
- * one such mark stands for every operation before it.
+ * names one of them. Device events are costly, so they are recorded only where somebody needs to see
+ * progress: one such mark stands for every operation before it.
  *
  * Each device also keeps a clock of predicted microseconds. A fence carries the time at which its operation
  * should end, and the clock moves to that time when it does. Predictions thus never drift from real progress,

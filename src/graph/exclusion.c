@@ -4,6 +4,16 @@ static struct {
 	OWN_LINES struct spinlock lock;
 } all;
 
+void exclusion_lock(void)
+{
+	spin_lock(&all.lock);
+}
+
+void exclusion_unlock(void)
+{
+	spin_unlock(&all.lock);
+}
+
 static handle_t *first_conflict(const struct job *job)
 {
 	for (const struct access *access = job->accesses; access < job->accesses + job->count; access++) {
@@ -23,7 +33,8 @@ static handle_t *take(struct job *job, bool park)
 	if (conflict && park)
 		heap_push(&conflict->exclusion.blocked, &job->link,
 			  job->flags & JOB_LAST ? UINT64_MAX : job_key(job->priority, job->number));
-	for (const struct access *access = job->accesses; !conflict && access < job->accesses + job->count; access++)
+	for (const struct access *access = job->accesses; !conflict && access < job->accesses + job->count;
+	     access++)
 		if (access->flags & ACCESS_EXCLUDES)
 			access->handle->exclusion.holders += access->flags & ACCESS_WRITES ? -1 : 1;
 	return conflict;
@@ -31,9 +42,9 @@ static handle_t *take(struct job *job, bool park)
 
 bool exclusion_take(struct job *job, bool park)
 {
-	spin_lock(&all.lock);
+	exclusion_lock();
 	bool taken = !take(job, park);
-	spin_unlock(&all.lock);
+	exclusion_unlock();
 	return taken;
 }
 
@@ -60,26 +71,28 @@ struct heap_node *exclusion_give_back(struct job *job)
 	const struct access *last = job->accesses + job->count;
 	struct heap_node *first = NULL;
 	struct heap_node **end = &first;
-	spin_lock(&all.lock);
+	exclusion_lock();
 	for (const struct access *access = job->accesses; access < last; access++) {
 		if (access->flags & ACCESS_EXCLUDES)
 			access->handle->exclusion.holders -= access->flags & ACCESS_WRITES ? -1 : 1;
+		if (access->flags & ACCESS_COUNTED)
+			access->handle->exclusion.returned++;
 		if (access->flags & ACCESS_TICKETLESS)
 			atomic_fetch_sub(&access->handle->exclusion.ticketless, 1);
 	}
 	for (const struct access *access = job->accesses; access < last; access++)
 		if (access->flags & (ACCESS_EXCLUDES | ACCESS_TICKETLESS))
 			end = hand_over(access->handle, end);
-	spin_unlock(&all.lock);
+	exclusion_unlock();
 	return first;
 }
 
 bool exclusion_visit_first(handle_t *handle, void (*visit)(struct job *job, handle_t *handle))
 {
-	spin_lock(&all.lock);
+	exclusion_lock();
 	struct job *first = job_of(handle->exclusion.blocked.root);
 	if (first)
 		visit(first, handle);
-	spin_unlock(&all.lock);
+	exclusion_unlock();
 	return first;
 }

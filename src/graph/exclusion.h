@@ -5,6 +5,10 @@
 
 #include "graph/job.h"
 
+/* The one lock of every handle's `exclusion`. It is taken inside a handle's own. */
+void exclusion_lock(void);
+void exclusion_unlock(void);
+
 /* Returns whether the job now holds its handles. If not, and `park` is set, it waits on one of them. */
 bool exclusion_take(struct job *job, bool park);
 /* Returns the jobs that have taken their handles in its place, linked by `sibling`. */

@@ -40,8 +40,8 @@ static void raise_failure(struct job *job, int worker, int code, const char *for
 	struct handler handler = installed;
 	spin_unlock(&lock);
 	if (!handler.function && worker != NO_WORKER)
-		fatal("%s failed on %s worker %d: %s", job_describe(job, name), kind_name(machine.workers[worker].kind),
-		      worker, cause);
+		fatal("%s failed on %s worker %d: %s", job_describe(job, name),
+		      kind_name(machine.workers[worker].kind), worker, cause);
 	if (!handler.function)
 		fatal("%s failed: %s", job_describe(job, name), cause);
 	struct starpu_task *task = job->flags & JOB_STEP ? NULL : job_task(job);
@@ -53,7 +53,8 @@ static void raise_failure(struct job *job, int worker, int code, const char *for
 	}
 	int none = 0;
 	atomic_compare_exchange_strong(&pending, &none, code);
-	job_call(task ? job : NULL, deliver, &(struct delivery){handler, {code, cause, task, job->cl, worker}});
+	job_call(task ? job : NULL, deliver,
+		 &(struct delivery){handler, {code, cause, task, job->cl, worker}});
 }
 
 void job_report_failure(struct job *job, int worker, int code, const char *format, ...)
@@ -84,15 +85,18 @@ const char *failure_of_data(const struct claim *claim, int status, char text[sta
 	if (status == -ENODEV && node_failed(node))
 		snprintf(text, CAUSE_SIZE, "its device has failed: %.200s", nodes[node].device->failure);
 	else if (claim->culprit && status == -ENODATA && !claim->culprit->lost)
-		snprintf(text, CAUSE_SIZE, "it reads %s, which has no value", handle_describe(claim->culprit, handle));
+		snprintf(text, CAUSE_SIZE, "it reads %s, which has no value",
+			 handle_describe(claim->culprit, handle));
 	else if (claim->culprit && (status != -ENOMEM || claim->culprit->lost))
-		snprintf(text, CAUSE_SIZE, "the value of %s was lost", handle_describe(claim->culprit, handle));
+		snprintf(text, CAUSE_SIZE, "the value of %s was lost",
+			 handle_describe(claim->culprit, handle));
 	else if (needed > nodes[node].limit)
-		snprintf(text, CAUSE_SIZE, "its data needs %zu bytes at once, and memory node %u has %zu", needed, node,
-			 nodes[node].limit);
+		snprintf(text, CAUSE_SIZE, "its data needs %zu bytes at once, and memory node %u has %zu",
+			 needed, node, nodes[node].limit);
 	else
-		snprintf(text, CAUSE_SIZE, "its data needs %zu bytes at once, and memory node %u has no room for them",
-			 needed, node);
+		snprintf(text, CAUSE_SIZE,
+			 "its data needs %zu bytes at once, and memory node %u has no room for them", needed,
+			 node);
 	return text;
 }
 

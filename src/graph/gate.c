@@ -20,9 +20,9 @@ struct edge {
 struct vertex {
 	starpu_tag_t id; /* first, as the key of the tree of tags */
 	bool is_tag, done;
-	bool forgotten;  /* its task or tag is gone */
-	bool may_cycle;  /* its task has started, or regenerates */
-	unsigned users;  /* its task or tag, edges to it, and submissions */
+	bool forgotten; /* its task or tag is gone */
+	bool may_cycle; /* its task has started, or regenerates */
+	unsigned users; /* its task or tag, edges to it, and submissions */
 	unsigned unfinished, rounds;
 	struct gate start, end;
 	struct edge *edges;
@@ -67,7 +67,8 @@ static struct vertex *task_vertex(struct starpu_task *task)
 {
 	if (!task->starpu_private) {
 		struct vertex *vertex = new_vertex();
-		/* A task that was submitted without a vertex is unfinished or in its callback, or it would be gone. */
+		/* A task that was submitted without a vertex is unfinished or in its callback, or it would be
+		 * gone. */
 		vertex->may_cycle = task->orrery_job;
 		vertex->done = task->orrery_job && task->status == STARPU_TASK_FINISHED;
 		vertex->unfinished = task->orrery_job && !vertex->done ? 1 : 0;
@@ -121,7 +122,8 @@ static void add_edge(struct vertex *source, struct vertex *target, bool at_end)
 {
 	if (source->edge_count == source->edge_capacity) {
 		source->edge_capacity = 2 * source->edge_capacity + 2;
-		source->edges = or_die(reallocarray(source->edges, source->edge_capacity, sizeof(struct edge)));
+		source->edges =
+			or_die(reallocarray(source->edges, source->edge_capacity, sizeof(struct edge)));
 	}
 	source->edges[source->edge_count++] = (struct edge){target, at_end};
 	target->users++;
@@ -365,7 +367,8 @@ static bool report_edge(const struct vertex *source, struct edge edge)
 	if (source->is_tag)
 		report("  %s waits for tag %" PRIu64 " (0x%" PRIx64 ")", job, source->id, source->id);
 	else
-		report("  %s waits for a task that %s", job, source->unfinished ? "is itself waiting" : "has not been submitted");
+		report("  %s waits for a task that %s", job,
+		       source->unfinished ? "is itself waiting" : "has not been submitted");
 	return true;
 }
 
@@ -379,7 +382,8 @@ unsigned gate_report(unsigned most)
 			count += report_edge(vertex, vertex->edges[i]);
 		if (vertex->end.held.root && vertex->end.arrived < 0) {
 			char job[NAME_SIZE];
-			report("  %s waits for starpu_task_end_dep_release", job_describe(job_of(vertex->end.held.root), job));
+			report("  %s waits for starpu_task_end_dep_release",
+			       job_describe(job_of(vertex->end.held.root), job));
 			count++;
 		}
 	}

@@ -18,7 +18,8 @@ static void report_failure(struct job *job, const struct claim *claim, int statu
 
 static int prepare(struct job *job, struct claim *claim)
 {
-	if (job->place.node == STARPU_MAIN_RAM && !job->place.pinned && load_acquire(&handle_of(job)->progress.direct))
+	if (job->place.node == STARPU_MAIN_RAM && !job->place.pinned &&
+	    load_acquire(&handle_of(job)->progress.direct))
 		return 0;
 	return data_prepare(claim);
 }
@@ -88,7 +89,8 @@ static void destroy(struct job *job, const struct claim *claim, int status)
 }
 
 const struct step_kind step_unregister = {"an unregistration", JOB_ORDERED | JOB_LAST, settle, destroy};
-const struct step_kind step_unregister_discarding = {"an unregistration", JOB_ORDERED | JOB_LAST, settle, destroy};
+const struct step_kind step_unregister_discarding = {"an unregistration", JOB_ORDERED | JOB_LAST, settle,
+						     destroy};
 
 /* A call that waits must leave the program's memory alone afterwards, so it waits for copies too. */
 static int discard(struct job *job, struct claim *claim)

@@ -3,6 +3,7 @@
 #include "graph/exclusion.h"
 #include "graph/failure.h"
 #include "graph/gate.h"
+#include "graph/guard.h"
 #include "graph/progress.h"
 #include "graph/step.h"
 #include "graph/task.h"
@@ -52,6 +53,8 @@ bool job_advance(struct job *job)
 		return true;
 	job->cursor = job->count;
 	if ((job->flags & JOB_GATED) && !gate_pass_start(job))
+		return false;
+	if ((job->flags & JOB_TICKETLESS) && !guard_pass(job))
 		return false;
 	return !(job->flags & JOB_EXCLUDES) || exclusion_take(job, true);
 }
@@ -156,6 +159,7 @@ bool job_has_deferred(void)
 
 void job_retry_deferred(void)
 {
+	guard_convert_parked();
 	spin_lock(&deferred.lock);
 	struct heap_node *first = heap_pop_until(&deferred.jobs, UINT64_MAX);
 	spin_unlock(&deferred.lock);
@@ -175,6 +179,7 @@ const char *job_describe(const struct job *job, char text[static NAME_SIZE])
 	if (job->flags & JOB_STEP)
 		snprintf(text, NAME_SIZE, "%s", step_of(job)->kind->name);
 	else
-		snprintf(text, NAME_SIZE, "task %llu (%.80s)", (unsigned long long)job->number, name ? name : "unnamed");
+		snprintf(text, NAME_SIZE, "task %llu (%.80s)", (unsigned long long)job->number,
+			 name ? name : "unnamed");
 	return text;
 }

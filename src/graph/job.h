@@ -14,18 +14,19 @@
 #include <starpu_task.h>
 
 enum job_flags {
-	JOB_PLAIN = 1 << 0,      /* any CPU worker may run it, and nothing else needs to see it become ready */
-	JOB_GATED = 1 << 1,      /* it has yet to pass explicit dependencies */
-	JOB_EXCLUDES = 1 << 2,   /* some access has ACCESS_EXCLUDES */
-	JOB_INDIRECT = 1 << 3,   /* some access is private, or on another node than its worker's */
+	JOB_PLAIN = 1 << 0,    /* any CPU worker may run it, and nothing else needs to see it become ready */
+	JOB_GATED = 1 << 1,    /* it has yet to pass explicit dependencies */
+	JOB_EXCLUDES = 1 << 2, /* some access has ACCESS_EXCLUDES */
+	JOB_INDIRECT = 1 << 3, /* some access is private, or on another node than its worker's */
 	JOB_RESTRICTED = 1 << 4, /* can_execute or a set of worker ids has a say in where it runs */
 	JOB_CHOOSES = 1 << 5,    /* its function is not simply the first of the list */
 	JOB_STEP = 1 << 6,       /* it is a struct step, not a task */
 	JOB_ORDERED = 1 << 7,    /* it takes tickets even where consistency is off */
 	JOB_LAST = 1 << 8,       /* it also waits for all accesses without tickets */
 	JOB_RELEASED = 1 << 9,
-	JOB_PLACED = 1 << 10,    /* the program's own cost function placed it, so no other node steals it */
-	JOB_POPPED = 1 << 11,    /* a worker has run its prologue */
+	JOB_PLACED = 1 << 10,     /* the program's own cost function placed it, so no other node steals it */
+	JOB_POPPED = 1 << 11,     /* a worker has run its prologue */
+	JOB_TICKETLESS = 1 << 12, /* some access has ACCESS_TICKETLESS */
 };
 
 /* What job_resume does with a job that was parked on a fence or at a gate. */
@@ -121,7 +122,8 @@ static inline uint64_t job_key(int32_t priority, uint64_t number)
 
 static inline struct claim job_claim(struct job *job, struct lane *lane)
 {
-	return (struct claim){.accesses = job->accesses, .count = job->count, .place = &job->place, .lane = lane};
+	return (struct claim){
+		.accesses = job->accesses, .count = job->count, .place = &job->place, .lane = lane};
 }
 
 /* Returns whether the job is ready. If not it is parked, and whoever frees it calls job_ready. */

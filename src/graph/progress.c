@@ -109,7 +109,8 @@ void window_set_low(long count)
 	store_relaxed(&window.low, count);
 }
 
-/* Sleeps while jobs are ending. Returns false if they have stopped, as when they wait for this very thread. */
+/* Sleeps while jobs are ending. Returns false if they have stopped, as when they wait for this very thread.
+ */
 static bool drain_to(uint64_t target)
 {
 	enum { SHORTEST_NAP = 50 * MICROSECOND, LONGEST_NAP = 5 * MILLISECOND };

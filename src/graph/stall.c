@@ -12,7 +12,8 @@ static void report_waiter(struct job *job, handle_t *handle)
 	char job_text[NAME_SIZE];
 	char handle_text[NAME_SIZE];
 	report("  %s waits for %s, %s", job_describe(job, job_text), handle_describe(handle, handle_text),
-	       handle->acquired ? "which the program has acquired and not released" : "behind an earlier task");
+	       handle->acquired ? "which the program has acquired and not released"
+				: "behind an earlier task");
 }
 
 struct listing {
@@ -43,5 +44,6 @@ void stall_report(const char *heading)
 	listing.acquired = false;
 	handles_visit(report_handle, &listing);
 	if (!listing.lines)
-		report("  none waits for a handle or a tag: they are running, paused, or held by the scheduling policy");
+		report("  none waits for a handle or a tag: they are running, paused, or held by the "
+		       "scheduling policy");
 }

@@ -11,7 +11,8 @@ struct job *step_create(const struct step_kind *kind, handle_t *handle, unsigned
 		return NULL;
 	job->flags = JOB_STEP | kind->flags;
 	job->place.node = (uint8_t)(node < 0 ? STARPU_MAIN_RAM : node);
-	job->accesses[0] = (struct access){handle, 0, (uint16_t)mode, 0, node < 0 ? ACCESS_NO_DATA : ACCESS_LOCAL};
+	job->accesses[0] =
+		(struct access){handle, 0, (uint16_t)mode, 0, node < 0 ? ACCESS_NO_DATA : ACCESS_LOCAL};
 	*step_of(job) = (struct step){.kind = kind};
 	return job;
 }

@@ -1,5 +1,6 @@
-/* A step is a job that acts on one handle for the program, in its turn among the tasks: an acquire, a prefetch,
- * an unregistration. The same step serves a call that waits, which then runs it itself, and one that does not. */
+/* A step is a job that acts on one handle for the program, in its turn among the tasks: an acquire, a
+ * prefetch, an unregistration. The same step serves a call that waits, which then runs it itself, and one
+ * that does not. */
 #ifndef GRAPH_STEP_H
 #define GRAPH_STEP_H
 
@@ -28,8 +29,8 @@ static inline struct step *step_of(const struct job *job)
 
 /* `node` is where its data is served, or NO_NODE. Returns null if out of memory. */
 struct job *step_create(const struct step_kind *kind, handle_t *handle, unsigned mode, int node);
-/* Submits the job and waits for its turn, unless `only_now` and that has not come. Then runs it on this thread.
- * Returns its outcome, or -EAGAIN. A step that nobody waits for goes to job_submit. */
+/* Submits the job and waits for its turn, unless `only_now` and that has not come. Then runs it on this
+ * thread. Returns its outcome, or -EAGAIN. A step that nobody waits for goes to job_submit. */
 int step_perform(struct job *job, bool only_now);
 
 /* For job_ready. */

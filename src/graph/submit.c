@@ -1,6 +1,7 @@
 #include "graph/submit.h"
 
 #include "graph/exclusion.h"
+#include "graph/guard.h"
 #include "graph/progress.h"
 #include "graph/ticket.h"
 
@@ -8,7 +9,8 @@ enum { RING_SIZE = 1 << 16, RING_LOOKAHEAD = 8 };
 
 enum run_kind { RUN_WRITE, RUN_READ, RUN_COMMUTE, RUN_REDUX };
 
-/* One lock makes a job take all its tickets in one step; otherwise two submitters could wait for each other. */
+/* One lock makes a job take all its tickets in one step; otherwise two submitters could wait for each other.
+ */
 static struct {
 	OWN_LINES struct spinlock lock;
 	_Atomic uint64_t count;
@@ -57,31 +59,10 @@ static void merge_repeat(struct access *access, struct access *first)
 	enum run_kind kind = kind_of(access->mode);
 	access->flags = ACCESS_REPEAT;
 	first->flags |= kind == RUN_WRITE || kind == RUN_COMMUTE ? ACCESS_WRITES : 0;
-	if (first->flags & ACCESS_TICKETLESS) {
-		first->ticket = first->flags & ACCESS_WRITES ? state->guard_write : first->ticket;
-	} else if (kind != state->run_kind) {
+	if (!(first->flags & ACCESS_TICKETLESS) && kind != state->run_kind) {
 		store_relaxed(&state->issued, load_relaxed(&state->issued) - 1);
 		issue(first, RUN_WRITE);
 	}
-}
-
-/* Accesses from before the guard hold nothing, so those without a ticket wait for the ones they conflict with. */
-static void guard(struct submission *state)
-{
-	if (state->quirks & HANDLE_GUARDED)
-		return;
-	state->quirks |= HANDLE_GUARDED;
-	state->guard_read = load_relaxed(&state->last_write);
-	state->guard_write = load_relaxed(&state->issued);
-}
-
-/* Keeps the guard's tickets from growing so old that they would seem to lie ahead. */
-static void refresh_guard(handle_t *handle)
-{
-	struct submission *state = &handle->submission;
-	uint32_t done = handle_done(handle);
-	if (ticket_reached(done, state->guard_write))
-		state->guard_read = state->guard_write = done;
 }
 
 static void issue_unusual(struct job *job, struct access *access)
@@ -91,21 +72,23 @@ static void issue_unusual(struct job *job, struct access *access)
 	bool writes = kind == RUN_WRITE || kind == RUN_COMMUTE;
 	if ((state->quirks & HANDLE_UNORDERED) && !(job->flags & JOB_ORDERED))
 		access->flags |= ACCESS_TICKETLESS;
-	/* A job at a gate may be waiting for one without a ticket, which must then not wait for it. */
+	/* A job at a gate is out of reach of guard_convert_parked, so it must not be anonymous. */
 	if ((access->flags & ACCESS_TICKETLESS) || (job->flags & JOB_GATED))
-		guard(state);
-	if (state->quirks & HANDLE_GUARDED)
-		refresh_guard(access->handle);
+		guard_handle(access->handle);
 	if (kind == RUN_COMMUTE || (state->quirks & HANDLE_GUARDED)) {
 		access->flags |= ACCESS_EXCLUDES | (writes ? ACCESS_WRITES : 0);
 		job->flags |= JOB_EXCLUDES;
 	}
 	if (access->flags & ACCESS_TICKETLESS) {
-		access->ticket = writes ? state->guard_write : state->guard_read;
+		job->flags |= JOB_TICKETLESS;
 		atomic_fetch_add(&access->handle->exclusion.ticketless, 1);
-	} else {
-		issue(access, kind);
+		return;
 	}
+	if (access->flags & ACCESS_EXCLUDES) {
+		access->flags |= ACCESS_COUNTED;
+		state->counted++;
+	}
+	issue(access, kind);
 }
 
 static inline void take_tickets(struct job *job)
@@ -122,7 +105,8 @@ static inline void take_tickets(struct job *job)
 		}
 		state->seen_by = number;
 		state->seen_at = i;
-		if (unlikely(state->quirks || access->flags || access->mode > STARPU_RW || (job->flags & JOB_GATED)))
+		if (unlikely(state->quirks || access->flags || access->mode > STARPU_RW ||
+			     (job->flags & JOB_GATED)))
 			issue_unusual(job, access);
 		else
 			issue(access, access->mode & STARPU_W ? RUN_WRITE : RUN_READ);
@@ -180,7 +164,8 @@ bool job_try_submit(struct job *job)
 void submission_set_quirk(handle_t *handle, unsigned quirk, bool on)
 {
 	spin_lock(&submitter.lock);
-	handle->submission.quirks = (uint8_t)(on ? handle->submission.quirks | quirk : handle->submission.quirks & ~quirk);
+	handle->submission.quirks =
+		(uint8_t)(on ? handle->submission.quirks | quirk : handle->submission.quirks & ~quirk);
 	spin_unlock(&submitter.lock);
 }
 
@@ -217,7 +202,8 @@ unsigned ring_take(uint64_t end, struct job **jobs, unsigned most)
 		for (unsigned i = 0; i < count; i++)
 			jobs[i] = load_relaxed(&ring.slots[(head + i) % RING_SIZE]);
 	} while (!atomic_compare_exchange_weak(&ring.head, &head, head + count));
-	for (uint64_t next = head + RING_LOOKAHEAD; next < head + RING_LOOKAHEAD + count && next < end; next++) {
+	for (uint64_t next = head + RING_LOOKAHEAD; next < head + RING_LOOKAHEAD + count && next < end;
+	     next++) {
 		const char *job = (const char *)load_relaxed(&ring.slots[next % RING_SIZE]);
 		for (size_t line = 0; line < 3; line++)
 			__builtin_prefetch(job + line * POOL_GRAIN);

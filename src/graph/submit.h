@@ -19,7 +19,8 @@ uint64_t submitted_count(void);
 /* One worker's view of the ring, which spares it most reads of the lines that submitters write. */
 struct ring_view {
 	uint64_t tail;
-	uint64_t urgent; /* a job with a priority lies before this, so all before it should be admitted at once */
+	uint64_t urgent; /* a job with a priority lies before this, so all before it should be admitted at
+			    once */
 };
 
 /* Looks at the ring again. Returns how many jobs it holds. */

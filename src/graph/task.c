@@ -68,8 +68,8 @@ int task_locate(struct job *job, const char *call)
 		      (task->orrery_implementation ? JOB_CHOOSES : 0);
 	if (task->execute_on_a_specific_worker) {
 		if (task->workerid >= machine.worker_count)
-			return refuse("%s: the task asks for worker %u, and there are %u", call, task->workerid,
-				      machine.worker_count);
+			return refuse("%s: the task asks for worker %u, and there are %u", call,
+				      task->workerid, machine.worker_count);
 		job->worker = (int16_t)task->workerid;
 		job->nodes &= node_bit(machine.workers[task->workerid].node);
 	}
@@ -99,10 +99,12 @@ static int fill_access(struct job *job, unsigned i, const char *call)
 	if (!mode_is_valid(mode))
 		return refuse("%s: buffer %u of task \"%s\" has no valid access mode", call, i, name);
 	if (node >= (int)node_count)
-		return refuse("%s: buffer %u of task \"%s\" asks for node %d, which does not exist", call, i, name, node);
+		return refuse("%s: buffer %u of task \"%s\" asks for node %d, which does not exist", call, i,
+			      name, node);
 	bool ordered = task->sequential_consistency &&
 		       (!task->handles_sequential_consistency || task->handles_sequential_consistency[i]);
-	job->accesses[i] = (struct access){handle, 0, (uint16_t)mode, ordered ? 0 : ACCESS_TICKETLESS, (int8_t)node};
+	job->accesses[i] =
+		(struct access){handle, 0, (uint16_t)mode, ordered ? 0 : ACCESS_TICKETLESS, (int8_t)node};
 	job->flags |= node != ACCESS_LOCAL || (mode & STARPU_SCRATCH) ? JOB_INDIRECT : 0;
 	return 0;
 }
@@ -111,10 +113,11 @@ int task_make_job(struct starpu_task *task, const char *call, struct job **made)
 {
 	unsigned count = task->cl ? STARPU_TASK_GET_NBUFFERS(task) : 0;
 	if (count > INT32_MAX || (count > STARPU_NMAXBUFS && !task->dyn_handles))
-		return refuse("%s: a task of %d buffers needs dyn_handles and dyn_modes; %d fit without", call,
-			      (int)count, STARPU_NMAXBUFS);
+		return refuse("%s: a task of %d buffers needs dyn_handles and dyn_modes; %d fit without",
+			      call, (int)count, STARPU_NMAXBUFS);
 	if (count > STARPU_NMAXBUFS && !task->dyn_modes && !task->cl->dyn_modes)
-		return refuse("%s: a task of %u buffers needs dyn_modes, in itself or in its codelet", call, count);
+		return refuse("%s: a task of %u buffers needs dyn_modes, in itself or in its codelet", call,
+			      count);
 	struct job *job = job_create(task->cl, count, 0);
 	if (!job)
 		return -ENOMEM;
@@ -152,7 +155,9 @@ struct starpu_task *job_task(struct job *job)
 	task->cl = job->cl;
 	task->priority = job->priority;
 	task->nbuffers = (int)job->count;
-	task->status = this_job == job ? STARPU_TASK_RUNNING : job->number ? STARPU_TASK_READY : STARPU_TASK_BLOCKED;
+	task->status = this_job == job ? STARPU_TASK_RUNNING
+		       : job->number   ? STARPU_TASK_READY
+				       : STARPU_TASK_BLOCKED;
 	task->sched_ctx = job->context;
 	task->orrery_job = job;
 	if (job->arg_size) {
@@ -224,8 +229,8 @@ void task_finish(struct job *job)
 	void *token = observed ? gate_complete(task) : NULL;
 	if (!observed)
 		task->status = STARPU_TASK_FINISHED;
-	/* A callback may submit its own task again, or free it, so only a disposable task is looked at after it,
-	 * and one that was regenerating, whose callback may have asked it to stop. */
+	/* A callback may submit its own task again, or free it, so only a disposable task is looked at after
+	 * it, and one that was regenerating, whose callback may have asked it to stop. */
 	bool regenerating = task->regenerate;
 	job_call(job, callback, task->callback_arg);
 	job_free(job);

@@ -12,15 +12,17 @@ void task_clean(struct starpu_task *task);
 void task_destroy(struct starpu_task *task);
 
 /* The function of one implementation for a kind of worker, or null; and its flags. */
-static inline starpu_cpu_func_t codelet_function(const struct starpu_codelet *cl, enum starpu_worker_archtype kind,
-						 unsigned implementation)
+static inline starpu_cpu_func_t codelet_function(const struct starpu_codelet *cl,
+						 enum starpu_worker_archtype kind, unsigned implementation)
 {
 	const starpu_cpu_func_t *list = kind == STARPU_CPU_WORKER    ? cl->cpu_funcs
 					: kind == STARPU_CUDA_WORKER ? cl->cuda_funcs
 								     : cl->opencl_funcs;
 	if (implementation || list[0])
 		return list[implementation];
-	return kind == STARPU_CPU_WORKER ? cl->cpu_func : kind == STARPU_CUDA_WORKER ? cl->cuda_func : cl->opencl_func;
+	return kind == STARPU_CPU_WORKER    ? cl->cpu_func
+	       : kind == STARPU_CUDA_WORKER ? cl->cuda_func
+					    : cl->opencl_func;
 }
 
 static inline unsigned codelet_flags(const struct starpu_codelet *cl, enum starpu_worker_archtype kind,
@@ -36,7 +38,9 @@ static inline uint32_t codelet_kinds(const struct starpu_codelet *cl)
 {
 	return (cl->cpu_funcs[0] || cl->cpu_func || cl->cpu_funcs[1] ? kind_mask(STARPU_CPU_WORKER) : 0) |
 	       (cl->cuda_funcs[0] || cl->cuda_func || cl->cuda_funcs[1] ? kind_mask(STARPU_CUDA_WORKER) : 0) |
-	       (cl->opencl_funcs[0] || cl->opencl_func || cl->opencl_funcs[1] ? kind_mask(STARPU_OPENCL_WORKER) : 0);
+	       (cl->opencl_funcs[0] || cl->opencl_func || cl->opencl_funcs[1]
+			? kind_mask(STARPU_OPENCL_WORKER)
+			: 0);
 }
 
 /* The flags that every job of the codelet has. */

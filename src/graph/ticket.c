@@ -22,7 +22,8 @@ bool ticket_await(const struct access *access, struct heap_node *waiter)
 	uint64_t word = load_acquire(&progress->word);
 	bool waits = false;
 	while ((waits = !ticket_reached((uint32_t)(word >> 32), access->ticket)) && least &&
-	       !atomic_compare_exchange_weak(&progress->word, &word, with_awaited(word, ticket_awaited(access->ticket))))
+	       !atomic_compare_exchange_weak(&progress->word, &word,
+					     with_awaited(word, ticket_awaited(access->ticket))))
 		;
 	if (waits)
 		heap_push(&progress->waiters, waiter, key);
@@ -30,7 +31,6 @@ bool ticket_await(const struct access *access, struct heap_node *waiter)
 	return waits;
 }
 
-/* A waiter without a ticket of its own holds up nobody, so `done` may have moved on to later waiters. */
 struct heap_node *ticket_pop_waiters(handle_t *handle)
 {
 	struct progress *progress = &handle->progress;
@@ -41,10 +41,12 @@ struct heap_node *ticket_pop_waiters(handle_t *handle)
 	uint64_t word = load_acquire(&progress->word);
 	do {
 		uint32_t done = (uint32_t)(word >> 32);
-		for (; waiters->root && ticket_reached(done, (uint32_t)waiters->root->key); end = &(*end)->sibling)
+		for (; waiters->root && ticket_reached(done, (uint32_t)waiters->root->key);
+		     end = &(*end)->sibling)
 			*end = heap_pop(waiters);
 	} while (!atomic_compare_exchange_weak(
-		&progress->word, &word, with_awaited(word, waiters->root ? ticket_awaited((uint32_t)waiters->root->key) : 0)));
+		&progress->word, &word,
+		with_awaited(word, waiters->root ? ticket_awaited((uint32_t)waiters->root->key) : 0)));
 	spin_unlock(&progress->lock);
 	return first;
 }

@@ -1,4 +1,5 @@
-/* StarPU's C API as Orrery implements it. This header brings in the rest, and starts and stops the runtime. */
+/* StarPU's C API as Orrery implements it. This header brings in the rest, and starts and stops the runtime.
+ */
 #ifndef ORRERY_STARPU_H
 #define ORRERY_STARPU_H
 
@@ -31,7 +32,8 @@
 ORRERY_BEGIN_DECLS
 
 /* Options for starpu_init. Fill it with starpu_conf_init, then change fields. A count of -1 means the
- * default. An environment variable overrides its field unless precedence_over_environment_variables is set. */
+ * default. An environment variable overrides its field unless precedence_over_environment_variables is set.
+ */
 struct starpu_conf {
 	int magic;
 	const char *sched_policy_name;

@@ -17,8 +17,9 @@ const struct cudaDeviceProp *starpu_cuda_get_device_properties(unsigned workerid
 void starpu_cuda_set_device(unsigned devid);
 
 /* For copy methods: enqueues a copy and returns -EAGAIN or, with no stream, makes it and returns 0. */
-int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destination, unsigned destination_node,
-				size_t size, cudaStream_t stream, enum cudaMemcpyKind kind);
+int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destination,
+				unsigned destination_node, size_t size, cudaStream_t stream,
+				enum cudaMemcpyKind kind);
 
 /* Print a status and end the process. */
 __attribute__((noreturn)) void starpu_cuda_report_error(const char *function, const char *file, int line,
@@ -26,7 +27,8 @@ __attribute__((noreturn)) void starpu_cuda_report_error(const char *function, co
 __attribute__((noreturn)) void starpu_cublas_report_error(const char *function, const char *file, int line,
 							  int status);
 #define STARPU_CUDA_REPORT_ERROR(status) starpu_cuda_report_error(__func__, __FILE__, __LINE__, status)
-#define STARPU_CUBLAS_REPORT_ERROR(status) starpu_cublas_report_error(__func__, __FILE__, __LINE__, (int)(status))
+#define STARPU_CUBLAS_REPORT_ERROR(status)                                                                   \
+	starpu_cublas_report_error(__func__, __FILE__, __LINE__, (int)(status))
 
 ORRERY_END_DECLS
 

@@ -22,7 +22,8 @@ cusolverDnHandle_t starpu_cusolverDn_get_local_handle(void);
 /* Prints a status and ends the process. */
 __attribute__((noreturn)) void starpu_cusolver_report_error(const char *function, const char *file, int line,
 							    cusolverStatus_t status);
-#define STARPU_CUSOLVER_REPORT_ERROR(status) starpu_cusolver_report_error(__func__, __FILE__, __LINE__, status)
+#define STARPU_CUSOLVER_REPORT_ERROR(status)                                                                 \
+	starpu_cusolver_report_error(__func__, __FILE__, __LINE__, status)
 #endif
 
 ORRERY_END_DECLS

@@ -19,10 +19,11 @@ enum starpu_data_access_mode {
 	STARPU_R = 1 << 0,
 	STARPU_W = 1 << 1,
 	STARPU_RW = STARPU_R | STARPU_W,
-	STARPU_SCRATCH = 1 << 2,     /* a private buffer of the handle's shape, with no value */
-	STARPU_REDUX = 1 << 3,       /* a private contribution, combined by the reduction methods */
-	STARPU_COMMUTE = 1 << 4,     /* with W or RW: neighbouring such accesses run in any order, one at a time */
-	STARPU_SSEND = 1 << 5,       /* MPI: send synchronously */
+	STARPU_SCRATCH = 1 << 2, /* a private buffer of the handle's shape, with no value */
+	STARPU_REDUX = 1 << 3,   /* a private contribution, combined by the reduction methods */
+	STARPU_COMMUTE =
+		1 << 4,        /* with W or RW: neighbouring such accesses run in any order, one at a time */
+	STARPU_SSEND = 1 << 5, /* MPI: send synchronously */
 	STARPU_LOCALITY = 1 << 6,    /* a hint; placement always weighs where data is */
 	STARPU_MPI_REDUX = 1 << 7,   /* MPI: one contribution for each rank */
 	STARPU_NOPLAN = 1 << 8,      /* do not switch partition plans for this access */
@@ -31,9 +32,16 @@ enum starpu_data_access_mode {
 	STARPU_ACCESS_MODE_MAX = 1 << 11
 };
 
-enum starpu_is_prefetch { STARPU_FETCH, STARPU_TASK_PREFETCH, STARPU_PREFETCH, STARPU_IDLEFETCH, STARPU_NFETCH };
+enum starpu_is_prefetch {
+	STARPU_FETCH,
+	STARPU_TASK_PREFETCH,
+	STARPU_PREFETCH,
+	STARPU_IDLEFETCH,
+	STARPU_NFETCH
+};
 
-/* Waits for the handle's tasks, writes its value back to its home, and frees it. Not for codelets or callbacks. */
+/* Waits for the handle's tasks, writes its value back to its home, and frees it. Not for codelets or
+ * callbacks. */
 void starpu_data_unregister(starpu_data_handle_t handle);
 /* The same, without writing back. */
 void starpu_data_unregister_no_coherency(starpu_data_handle_t handle);
@@ -52,7 +60,8 @@ void starpu_data_deinitialize_submit(starpu_data_handle_t handle);
 #define STARPU_ACQUIRE_NO_NODE_LOCK_ALL (-2)
 
 /* Waits for earlier accesses and gives the program the data, in main RAM or on a node, until it is released.
- * Returns 0, -EDEADLK in a codelet or callback, or the error that destroyed the value (then nothing is held). */
+ * Returns 0, -EDEADLK in a codelet or callback, or the error that destroyed the value (then nothing is held).
+ */
 int starpu_data_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode);
 int starpu_data_acquire_on_node(starpu_data_handle_t handle, int node, enum starpu_data_access_mode mode);
 /* Acquires only if no earlier access is in the way; else returns -EAGAIN. */
@@ -63,8 +72,9 @@ int starpu_data_acquire_cb(starpu_data_handle_t handle, enum starpu_data_access_
 			   void (*callback)(void *), void *arg);
 int starpu_data_acquire_on_node_cb(starpu_data_handle_t handle, int node, enum starpu_data_access_mode mode,
 				   void (*callback)(void *), void *arg);
-int starpu_data_acquire_cb_sequential_consistency(starpu_data_handle_t handle, enum starpu_data_access_mode mode,
-						  void (*callback)(void *), void *arg, int sequential_consistency);
+int starpu_data_acquire_cb_sequential_consistency(starpu_data_handle_t handle,
+						  enum starpu_data_access_mode mode, void (*callback)(void *),
+						  void *arg, int sequential_consistency);
 int starpu_data_acquire_on_node_cb_sequential_consistency(starpu_data_handle_t handle, int node,
 							  enum starpu_data_access_mode mode,
 							  void (*callback)(void *), void *arg,
@@ -76,7 +86,8 @@ void starpu_data_release_on_node(starpu_data_handle_t handle, int node);
 /* Copies the value that the tasks submitted so far produce to a node, and waits for that unless async. */
 int starpu_data_fetch_on_node(starpu_data_handle_t handle, unsigned node, unsigned async);
 int starpu_data_prefetch_on_node(starpu_data_handle_t handle, unsigned node, unsigned async);
-int starpu_data_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned node, unsigned async, int priority);
+int starpu_data_prefetch_on_node_prio(starpu_data_handle_t handle, unsigned node, unsigned async,
+				      int priority);
 int starpu_data_idle_prefetch_on_node(starpu_data_handle_t handle, unsigned node, unsigned async);
 /* After the tasks submitted so far, writes the value home and makes its copies the first to be evicted. */
 void starpu_data_wont_use(starpu_data_handle_t handle);

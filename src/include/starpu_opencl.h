@@ -38,8 +38,8 @@ void starpu_opencl_load_program_source_malloc(const char *file, char **found_fil
 					      char **source);
 
 /* Creates a kernel, which the caller releases, and gives the device's queue. Returns an OpenCL status. */
-int starpu_opencl_load_kernel(cl_kernel *kernel, cl_command_queue *queue, struct starpu_opencl_program *program,
-			      const char *name, int devid);
+int starpu_opencl_load_kernel(cl_kernel *kernel, cl_command_queue *queue,
+			      struct starpu_opencl_program *program, const char *name, int devid);
 int starpu_opencl_release_kernel(cl_kernel kernel);
 /* Sets arguments from pairs of a size and a pointer, ending with size 0. Returns how many were set. */
 int starpu_opencl_set_kernel_args(cl_int *status, cl_kernel *kernel, ...);
@@ -51,8 +51,8 @@ cl_int starpu_opencl_allocate_memory(int devid, cl_mem *buffer, size_t size, cl_
 cl_int starpu_opencl_copy_ram_to_opencl(void *source, unsigned source_node, cl_mem buffer, unsigned node,
 					size_t size, size_t offset, cl_event *event, int *ret);
 cl_int starpu_opencl_copy_opencl_to_ram(cl_mem buffer, unsigned node, void *destination,
-					unsigned destination_node, size_t size, size_t offset, cl_event *event,
-					int *ret);
+					unsigned destination_node, size_t size, size_t offset,
+					cl_event *event, int *ret);
 
 const char *starpu_opencl_error_string(cl_int status);
 /* Prints a status; reporting also ends the process. */
@@ -60,7 +60,8 @@ void starpu_opencl_display_error(const char *function, const char *file, int lin
 				 cl_int status);
 __attribute__((noreturn)) void starpu_opencl_report_error(const char *function, const char *file, int line,
 							  const char *message, cl_int status);
-#define STARPU_OPENCL_DISPLAY_ERROR(status) starpu_opencl_display_error(__func__, __FILE__, __LINE__, NULL, status)
+#define STARPU_OPENCL_DISPLAY_ERROR(status)                                                                  \
+	starpu_opencl_display_error(__func__, __FILE__, __LINE__, NULL, status)
 #define STARPU_OPENCL_REPORT_ERROR_WITH_MSG(message, status)                                                 \
 	starpu_opencl_report_error(__func__, __FILE__, __LINE__, message, status)
 #define STARPU_OPENCL_REPORT_ERROR(status) STARPU_OPENCL_REPORT_ERROR_WITH_MSG(NULL, status)

@@ -20,12 +20,12 @@ struct starpu_perfmodel_arch {
 
 enum starpu_perfmodel_type {
 	STARPU_PERFMODEL_INVALID,
-	STARPU_PER_WORKER,               /* worker_cost_function */
-	STARPU_PER_ARCH,                 /* arch_cost_function, or functions set for each device */
-	STARPU_COMMON,                   /* cost_function on one core, scaled by the worker's relative speed */
-	STARPU_HISTORY_BASED,            /* measured for each footprint */
-	STARPU_REGRESSION_BASED,         /* measured; new sizes follow a fitted power of the size */
-	STARPU_NL_REGRESSION_BASED,      /* the same */
+	STARPU_PER_WORKER,          /* worker_cost_function */
+	STARPU_PER_ARCH,            /* arch_cost_function, or functions set for each device */
+	STARPU_COMMON,              /* cost_function on one core, scaled by the worker's relative speed */
+	STARPU_HISTORY_BASED,       /* measured for each footprint */
+	STARPU_REGRESSION_BASED,    /* measured; new sizes follow a fitted power of the size */
+	STARPU_NL_REGRESSION_BASED, /* the same */
 	STARPU_MULTIPLE_REGRESSION_BASED /* the same, with the sum of the combinations as the size */
 };
 
@@ -38,8 +38,10 @@ struct starpu_perfmodel {
 	double (*cost_function)(struct starpu_task *task, unsigned implementation);
 	starpu_perfmodel_per_arch_cost_function arch_cost_function;
 	double (*worker_cost_function)(struct starpu_task *task, unsigned workerid, unsigned implementation);
-	size_t (*size_base)(struct starpu_task *task, unsigned implementation); /* default: the data's bytes */
-	uint32_t (*footprint)(struct starpu_task *task); /* default: a hash of size_base or of the data's shapes */
+	size_t (*size_base)(struct starpu_task *task,
+			    unsigned implementation); /* default: the data's bytes */
+	uint32_t (*footprint)(
+		struct starpu_task *task); /* default: a hash of size_base or of the data's shapes */
 	const char *symbol;
 	void (*parameters)(struct starpu_task *task, double *parameters);
 	const char **parameters_names;
@@ -62,8 +64,8 @@ int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *mode
 struct starpu_perfmodel_arch *starpu_worker_get_perf_archtype(int workerid, unsigned context);
 /* Adds a measurement of the program's own. */
 void starpu_perfmodel_update_history(struct starpu_perfmodel *model, struct starpu_task *task,
-				     struct starpu_perfmodel_arch *arch, unsigned cpuid, unsigned implementation,
-				     double measured);
+				     struct starpu_perfmodel_arch *arch, unsigned cpuid,
+				     unsigned implementation, double measured);
 
 /* The expected time of a task, or NaN while nothing is known. */
 double starpu_task_expected_length(struct starpu_task *task, struct starpu_perfmodel_arch *arch,

@@ -8,8 +8,8 @@
 ORRERY_BEGIN_DECLS
 
 #define STARPU_MALLOC_PINNED (1 << 1)
-#define STARPU_MALLOC_COUNT (1 << 2)     /* counts towards the node's limit */
-#define STARPU_MALLOC_NORECLAIM (1 << 3) /* fails rather than evict */
+#define STARPU_MALLOC_COUNT (1 << 2)             /* counts towards the node's limit */
+#define STARPU_MALLOC_NORECLAIM (1 << 3)         /* fails rather than evict */
 #define STARPU_MALLOC_SIMULATION_FOLDED (1 << 4) /* the two SimGrid flags have no effect on real hardware */
 #define STARPU_MALLOC_SIMULATION_UNIQUE (1 << 5)
 

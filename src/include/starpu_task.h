@@ -149,10 +149,10 @@ struct starpu_task {
 	struct starpu_task *prev; /* prev, next and sched_data are for scheduling policies */
 	struct starpu_task *next;
 	void *sched_data;
-	unsigned orrery_implementation; /* one more than the chosen one, or 0 */
-	int orrery_rank;                /* one more than STARPU_EXECUTE_ON_NODE's, or 0 */
+	unsigned orrery_implementation;      /* one more than the chosen one, or 0 */
+	int orrery_rank;                     /* one more than STARPU_EXECUTE_ON_NODE's, or 0 */
 	starpu_data_handle_t orrery_rank_of; /* STARPU_EXECUTE_ON_DATA's */
-	void *orrery_job;               /* while it is submitted */
+	void *orrery_job;                    /* while it is submitted */
 	starpu_data_handle_t handles[STARPU_NMAXBUFS];
 	enum starpu_data_access_mode modes[STARPU_NMAXBUFS];
 };
@@ -168,7 +168,8 @@ struct starpu_task {
 	}
 
 #define STARPU_TASK_GET_NBUFFERS(task)                                                                       \
-	((unsigned)((task)->cl->nbuffers == STARPU_VARIABLE_NBUFFERS ? (task)->nbuffers : (task)->cl->nbuffers))
+	((unsigned)((task)->cl->nbuffers == STARPU_VARIABLE_NBUFFERS ? (task)->nbuffers                      \
+								     : (task)->cl->nbuffers))
 #define STARPU_TASK_GET_HANDLES(task) ((task)->dyn_handles ? (task)->dyn_handles : (task)->handles)
 #define STARPU_TASK_GET_HANDLE(task, i) (STARPU_TASK_GET_HANDLES(task)[i])
 #define STARPU_TASK_SET_HANDLE(task, handle, i) ((void)(STARPU_TASK_GET_HANDLE(task, i) = (handle)))
@@ -177,7 +178,8 @@ struct starpu_task {
 #define STARPU_CODELET_SET_MODE(codelet, mode, i) ((void)(ORRERY_MODES_OF(codelet)[i] = (mode)))
 #define STARPU_TASK_GET_MODE(task, i) orrery_task_mode(task, (unsigned)(i))
 #define STARPU_TASK_SET_MODE(task, mode, i) ((void)(ORRERY_MODES_OF(task)[i] = (mode)))
-#define STARPU_CODELET_GET_NODE(codelet, i) (((codelet)->dyn_nodes ? (codelet)->dyn_nodes : (codelet)->nodes)[i])
+#define STARPU_CODELET_GET_NODE(codelet, i)                                                                  \
+	(((codelet)->dyn_nodes ? (codelet)->dyn_nodes : (codelet)->nodes)[i])
 #define STARPU_CODELET_SET_NODE(codelet, node, i) ((void)(STARPU_CODELET_GET_NODE(codelet, i) = (node)))
 
 /* The codelet's mode for a buffer, or the task's where the codelet leaves it open. */

@@ -11,7 +11,8 @@ ORRERY_BEGIN_DECLS
 void starpu_task_declare_deps_array(struct starpu_task *task, unsigned count, struct starpu_task *others[]);
 void starpu_task_declare_deps(struct starpu_task *task, unsigned count, ...);
 /* The task, not yet over, ends after the others. */
-void starpu_task_declare_end_deps_array(struct starpu_task *task, unsigned count, struct starpu_task *others[]);
+void starpu_task_declare_end_deps_array(struct starpu_task *task, unsigned count,
+					struct starpu_task *others[]);
 void starpu_task_declare_end_deps(struct starpu_task *task, unsigned count, ...);
 /* The task ends only after count calls of starpu_task_end_dep_release. */
 void starpu_task_end_dep_add(struct starpu_task *task, int count);

@@ -1,11 +1,11 @@
 /* Placement by earliest expected finish: the default policy and the dm family.
  *
- * The workers of one node are alike, so jobs are placed on nodes, and jobs that only CPUs can run are simply left
- * to work stealing. Two rules make first runs and wrong models cheap:
- * - A node that is far slower at a job is never given it. Instead, any idle node takes the last job in another's
- *   line if it would finish that sooner, with a margin if it is far slower.
- * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is one that
- *   lost long ago, once that risks no more than a hundredth of what the job's kind has already cost. */
+ * The workers of one node are alike, so jobs are placed on nodes, and jobs that only CPUs can run are simply
+ * left to work stealing. Two rules make first runs and wrong models cheap:
+ * - A node that is far slower at a job is never given it. Instead, any idle node takes the last job in
+ * another's line if it would finish that sooner, with a margin if it is far slower.
+ * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is one
+ * that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost. */
 #include "data/forecast.h"
 #include "graph/task.h"
 #include "sched/lineup.h"
@@ -17,7 +17,8 @@
 #define FAR_SLOWER 8.0
 #define SLOW_MARGIN 2.0
 #define TRIAL_SHARE 0.01
-/* A job this small and this quick on a device is tried on a CPU at once: launching it was most of its time. */
+/* A job this small and this quick on a device is tried on a CPU at once: launching it was most of its time.
+ */
 enum { SMALL_BYTES = 16 << 10, SMALL_TIME = 10, CALIBRATION_TRIALS = 3 };
 
 struct earliest {
@@ -25,8 +26,9 @@ struct earliest {
 	double alpha, beta;
 	void *stealing; /* a greedy policy, for jobs that only CPUs can run */
 	_Atomic int64_t cpu_busy_until[STARPU_NMAXWORKERS];
-	_Atomic uint32_t thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
-	struct spinlock lock;                      /* of all the lines */
+	_Atomic uint32_t
+		thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
+	struct spinlock lock;             /* of all the lines */
 	struct lineup lines[STARPU_MAXNODES];
 };
 
@@ -66,8 +68,11 @@ static double started_backlog(struct earliest *earliest, unsigned node)
 	double least = INFINITY;
 	int64_t now = device ? 0 : clock_now();
 	for (unsigned i = 0; i < range.count && least > 0; i++)
-		least = fmin(least, device ? lane_backlog(device_kernel_lanes(device, i))
-					   : 1e-3 * (double)(load_relaxed(&earliest->cpu_busy_until[range.first + i]) - now));
+		least = fmin(
+			least,
+			device ? lane_backlog(device_kernel_lanes(device, i))
+			       : 1e-3 * (double)(load_relaxed(&earliest->cpu_busy_until[range.first + i]) -
+						 now));
 	return fmax(0, least);
 }
 
@@ -99,7 +104,8 @@ static bool should_steal(struct earliest *earliest, const struct job *job, unsig
 	if (here >= there || node_failed(thief))
 		return false;
 	here += nodes[thief].device ? started_backlog(earliest, thief) : 0;
-	return here + margin * copying_time(earliest, job, thief) < there + copying_time(earliest, job, victim);
+	return here + margin * copying_time(earliest, job, thief) <
+	       there + copying_time(earliest, job, victim);
 }
 
 /* Under the lock, after a line has changed. Returns the nodes that have newly been invited. */
@@ -126,7 +132,8 @@ static void wake_nodes(uint32_t set)
 
 static struct offer offer_of(struct earliest *earliest, struct job *job, unsigned node)
 {
-	struct offer offer = {.length = model_declared_cost(job, machine.on_node[node].first, 0), .known = true};
+	struct offer offer = {.length = model_declared_cost(job, machine.on_node[node].first, 0),
+			      .known = true};
 	if (isnan(offer.length))
 		offer.length = model_length(job->entry, node, &offer.known);
 	else
@@ -136,10 +143,12 @@ static struct offer offer_of(struct earliest *earliest, struct job *job, unsigne
 	return offer;
 }
 
-static bool is_due_a_trial(struct job *job, unsigned node, const struct offer *offer, const struct offer *chosen)
+static bool is_due_a_trial(struct job *job, unsigned node, const struct offer *offer,
+			   const struct offer *chosen)
 {
 	struct timing *timing = &job->entry->timings[model_slot(node, 0)];
-	bool small = node == STARPU_MAIN_RAM && job->entry->size <= SMALL_BYTES && chosen->known && chosen->length <= SMALL_TIME;
+	bool small = node == STARPU_MAIN_RAM && job->entry->size <= SMALL_BYTES && chosen->known &&
+		     chosen->length <= SMALL_TIME;
 	if ((models_calibrating() || small) && load_relaxed(&timing->estimate.count) < CALIBRATION_TRIALS &&
 	    load_relaxed(&timing->trials) < CALIBRATION_TRIALS) {
 		atomic_fetch_add(&timing->trials, 1);
@@ -147,8 +156,8 @@ static bool is_due_a_trial(struct job *job, unsigned node, const struct offer *o
 	}
 	/* A trial of something quick still costs a wake and a round trip. */
 	enum { LEAST_TRIAL_COST = 100 };
-	if (!chosen->known ||
-	    TRIAL_SHARE * load_relaxed(&job->entry->spent) < offer->length + 2 * offer->copying + LEAST_TRIAL_COST)
+	if (!chosen->known || TRIAL_SHARE * load_relaxed(&job->entry->spent) <
+				      offer->length + 2 * offer->copying + LEAST_TRIAL_COST)
 		return false;
 	store_relaxed(&job->entry->spent, 0);
 	return true;
@@ -171,7 +180,8 @@ static unsigned choose_node(struct earliest *earliest, struct job *job, struct o
 	for (uint32_t rest = job->nodes; rest;) {
 		unsigned node = take_node(&rest);
 		double cost = earliest->alpha * offers[node].length + offers[node].copying;
-		if (offers[node].length > FAR_SLOWER * shortest && cost > cheapest && !(job->flags & JOB_PLACED))
+		if (offers[node].length > FAR_SLOWER * shortest && cost > cheapest &&
+		    !(job->flags & JOB_PLACED))
 			continue;
 		double finish = backlog_of(earliest, node) + cost;
 		chosen = finish < soonest ? node : chosen;
@@ -179,7 +189,8 @@ static unsigned choose_node(struct earliest *earliest, struct job *job, struct o
 	}
 	for (uint32_t rest = job->flags & JOB_PLACED ? 0 : job->nodes; rest;) {
 		unsigned node = take_node(&rest);
-		if (node_classes[node] != node_classes[chosen] && is_due_a_trial(job, node, &offers[node], &offers[chosen])) {
+		if (node_classes[node] != node_classes[chosen] &&
+		    is_due_a_trial(job, node, &offers[node], &offers[chosen])) {
 			job->flags |= JOB_PLACED;
 			return node;
 		}
@@ -211,8 +222,8 @@ static void push(void *state, struct job *job)
 		job->task->predicted = offers[node].length;
 		job->task->predicted_transfer = offers[node].copying;
 	}
-	struct placed item = {job_key(earliest->options & POLICY_SORTED ? job->priority : 0, job->number), job,
-			      job->predicted / (float)width_of(job, node)};
+	struct placed item = {job_key(earliest->options & POLICY_SORTED ? job->priority : 0, job->number),
+			      job, job->predicted / (float)width_of(job, node)};
 	spin_lock(&earliest->lock);
 	lineup_add(&earliest->lines[node], item);
 	uint32_t thieves = invite_thieves(earliest, node);
@@ -225,7 +236,8 @@ static void push(void *state, struct job *job)
 static int find_victim(struct earliest *earliest, unsigned thief)
 {
 	for (unsigned victim = 0; victim < node_count; victim++) {
-		bool invited = nodes[thief].device || (load_relaxed(&earliest->thieves[victim]) & node_bit(thief));
+		bool invited =
+			nodes[thief].device || (load_relaxed(&earliest->thieves[victim]) & node_bit(thief));
 		if (invited && (invite_thieves(earliest, victim) & node_bit(thief)))
 			return (int)victim;
 	}
@@ -242,7 +254,9 @@ static struct job *take(struct earliest *earliest, const struct asker *asker, un
 	}
 	struct lineup *line = &earliest->lines[source];
 	bool choosy = nodes[node].device && (earliest->options & POLICY_READY_FIRST);
-	size_t index = source != (int)node ? load_relaxed(&line->count) - 1 : choosy ? lineup_choose(line, node, asker->backlog) : 0;
+	size_t index = source != (int)node ? load_relaxed(&line->count) - 1
+		       : choosy            ? lineup_choose(line, node, asker->backlog)
+					   : 0;
 	struct job *job = lineup_remove(line, index);
 	uint32_t thieves = invite_thieves(earliest, (unsigned)source);
 	spin_unlock(&earliest->lock);
@@ -271,7 +285,8 @@ static struct job *pop(void *state, const struct asker *asker)
 	struct job *job = greedy_ops.pop(earliest->stealing, asker);
 	if (job || node_count == 1)
 		return job;
-	bool found = asker->thorough ? has_placed_work(earliest, node, false) : load_relaxed(&earliest->lines[node].count);
+	bool found = asker->thorough ? has_placed_work(earliest, node, false)
+				     : load_relaxed(&earliest->lines[node].count);
 	job = found ? take(earliest, asker, node) : NULL;
 	_Atomic int64_t *busy_until = &earliest->cpu_busy_until[asker->worker];
 	if (job || load_relaxed(busy_until))
@@ -282,7 +297,8 @@ static struct job *pop(void *state, const struct asker *asker)
 static bool offers(void *state, unsigned worker)
 {
 	struct earliest *earliest = state;
-	return has_placed_work(earliest, machine.workers[worker].node, false) || greedy_ops.offers(earliest->stealing, worker);
+	return has_placed_work(earliest, machine.workers[worker].node, false) ||
+	       greedy_ops.offers(earliest->stealing, worker);
 }
 
 const struct policy_ops earliest_ops = {create, destroy, push, pop, offers};

@@ -1,4 +1,5 @@
-/* The policies that use no model: shared queues, with a queue for each CPU worker to steal from, or a draw. */
+/* The policies that use no model: shared queues, with a queue for each CPU worker to steal from, or a draw.
+ */
 #include "sched/policies.h"
 
 #include "base/hash.h"
@@ -124,7 +125,8 @@ static struct queue *most_urgent(struct greedy *greedy, unsigned worker, bool th
 static struct job *pop(void *state, const struct asker *asker)
 {
 	struct job *job = NULL;
-	for (struct queue *queue = NULL; !job && (queue = most_urgent(state, asker->worker, asker->thorough));)
+	for (struct queue *queue = NULL;
+	     !job && (queue = most_urgent(state, asker->worker, asker->thorough));)
 		job = queue_pop(queue);
 	return job;
 }

@@ -49,13 +49,14 @@ struct outlook {
 	double backlog, link_backlog;
 };
 
-/* How long the device would stand idle for a job. On a full node a copy also displaces something, which costs as
- * much again later. */
+/* How long the device would stand idle for a job. On a full node a copy also displaces something, which costs
+ * as much again later. */
 static double stall_of(const struct job *job, const struct outlook *outlook, size_t *missing)
 {
 	const struct node *node = &nodes[outlook->node];
 	struct forecast forecast = data_forecast(job->accesses, job->count, outlook->node);
-	double start = forecast.missing ? fmax(forecast.ready, outlook->link_backlog) + forecast.copying : forecast.ready;
+	double start = forecast.missing ? fmax(forecast.ready, outlook->link_backlog) + forecast.copying
+					: forecast.ready;
 	bool displaces = load_relaxed(&node->used) + forecast.missing > node->limit;
 	*missing = forecast.missing;
 	return fmax(0, start - outlook->backlog) + (displaces ? forecast.copying : 0);
@@ -63,14 +64,19 @@ static double stall_of(const struct job *job, const struct outlook *outlook, siz
 
 /* Every job divides one vote among the data that it lacks, by size. The best job to copy for is the one whose
  * missing data has most votes for each byte. On a matrix product this grows a square of tiles, not a row. */
-static size_t most_useful(const struct placed *items, const size_t *missing, size_t count, size_t chosen, unsigned node)
+static size_t most_useful(const struct placed *items, const size_t *missing, size_t count, size_t chosen,
+			  unsigned node)
 {
 	for (int counting = 0; counting < 2; counting++)
 		for (size_t i = 0; i < count; i++)
 			for (unsigned k = 0; missing[i] && k < items[i].job->count; k++) {
 				const struct access *access = &items[i].job->accesses[k];
 				if (access_is_missing(access, node))
-					access->handle->demand = counting ? access->handle->demand + (float)access->handle->size / (float)missing[i] : 0;
+					access->handle->demand =
+						counting ? access->handle->demand +
+								   (float)access->handle->size /
+									   (float)missing[i]
+							 : 0;
 			}
 	uint64_t level = items[chosen].key >> 32;
 	size_t most_missing = missing[chosen];
@@ -83,7 +89,8 @@ static size_t most_useful(const struct placed *items, const size_t *missing, siz
 			if (access_is_missing(&items[i].job->accesses[k], node))
 				votes += items[i].job->accesses[k].handle->demand;
 		votes /= (float)missing[i];
-		if (votes > highest * 1.001F || (votes > highest * 0.999F && items[i].key < items[chosen].key)) {
+		if (votes > highest * 1.001F ||
+		    (votes > highest * 0.999F && items[i].key < items[chosen].key)) {
 			highest = votes;
 			chosen = i;
 		}

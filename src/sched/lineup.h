@@ -1,5 +1,5 @@
-/* The jobs placed on one node and not yet started, as a binary heap in an array: its first items are about the
- * most urgent, and its last is among the least. The caller locks it. */
+/* The jobs placed on one node and not yet started, as a binary heap in an array: its first items are about
+ * the most urgent, and its last is among the least. The caller locks it. */
 #ifndef SCHED_LINEUP_H
 #define SCHED_LINEUP_H
 
@@ -21,7 +21,8 @@ struct lineup {
 void lineup_add(struct lineup *lineup, struct placed item);
 struct job *lineup_remove(struct lineup *lineup, size_t index);
 
-/* The item that a device should start next, given how long its kernel lanes are busy for. Takes the data lock. */
+/* The item that a device should start next, given how long its kernel lanes are busy for. Takes the data
+ * lock. */
 size_t lineup_choose(const struct lineup *lineup, unsigned node, double backlog);
 
 #endif

@@ -2,6 +2,7 @@
 #include "sched/model.h"
 
 #include "base/hash.h"
+#include "graph/task.h"
 #include "sched/model_file.h"
 #include <math.h>
 #include <string.h>
@@ -81,8 +82,13 @@ static struct model_entry *add_entry(struct model *model, uint32_t footprint, si
 	struct model_entry *entry = find_entry(key);
 	if (!entry) {
 		entry = or_die(calloc(1, sizeof *entry + table.slots * sizeof(struct timing)));
-		*entry = (struct model_entry){load_relaxed(&table.entries[key % BUCKETS]), model->entries, key, model,
-					      footprint, size, 0};
+		*entry = (struct model_entry){load_relaxed(&table.entries[key % BUCKETS]),
+					      model->entries,
+					      key,
+					      model,
+					      footprint,
+					      size,
+					      0};
 		model->entries = entry;
 		atomic_fetch_add(&table.entry_count, 1);
 		store_release(&table.entries[key % BUCKETS], entry);
@@ -135,7 +141,8 @@ struct model_entry *model_entry_for(struct job *job, const struct starpu_perfmod
 	size_t size = 0;
 	bool sized = declared && (declared->size_base || (declared->parameters && declared->combinations));
 	if (sized)
-		size = declared->size_base ? declared->size_base(job_task(job), 0) : sum_of_combinations(job, declared);
+		size = declared->size_base ? declared->size_base(job_task(job), 0)
+					   : sum_of_combinations(job, declared);
 	for (unsigned i = 0; !sized && i < job->count; i++)
 		size += job->accesses[i].mode & STARPU_NOFOOTPRINT ? 0 : job->accesses[i].handle->size;
 	uint32_t footprint = declared && declared->footprint ? declared->footprint(job_task(job))
@@ -154,8 +161,10 @@ static void add_point(struct model_entry *entry, size_t slot, double microsecond
 	struct trend *trend = &entry->model->trends[slot];
 	double x = log((double)entry->size + 1);
 	double y = log(fmax(microseconds, 1e-3));
-	*trend = (struct trend){trend->count + 1, trend->x + x, trend->y + y, trend->xx + x * x, trend->xy + x * y};
-	atomic_fetch_or(&entry->model->has_trend[slot / STARPU_MAXIMPLEMENTATIONS], 1U << slot % STARPU_MAXIMPLEMENTATIONS);
+	*trend = (struct trend){trend->count + 1, trend->x + x, trend->y + y, trend->xx + x * x,
+				trend->xy + x * y};
+	atomic_fetch_or(&entry->model->has_trend[slot / STARPU_MAXIMPLEMENTATIONS],
+			1U << slot % STARPU_MAXIMPLEMENTATIONS);
 }
 
 /* A model's very first sample includes loading its code, so it makes no point of the trend. */
@@ -194,7 +203,9 @@ double model_time(const struct model_entry *entry, size_t slot)
 	const struct estimate *estimate = &entry->timings[slot].estimate;
 	if (load_acquire(&estimate->count))
 		return load_relaxed(&estimate->value);
-	if (!(load_relaxed(&entry->model->has_trend[slot / STARPU_MAXIMPLEMENTATIONS]) >> slot % STARPU_MAXIMPLEMENTATIONS & 1))
+	if (!(load_relaxed(&entry->model->has_trend[slot / STARPU_MAXIMPLEMENTATIONS]) >>
+		      slot % STARPU_MAXIMPLEMENTATIONS &
+	      1))
 		return NAN;
 	spin_lock(&entry->model->lock);
 	struct trend trend = entry->model->trends[slot];
@@ -219,7 +230,8 @@ static void exchange_links(bool storing)
 			if (!load_relaxed(&from->count))
 				continue;
 			entry->model->changed[node_classes[node]] |= storing;
-			estimate_restore(storing ? stored : link, load_relaxed(&from->value) * (storing ? SIZE : 1.0 / SIZE), 1);
+			estimate_restore(storing ? stored : link,
+					 load_relaxed(&from->value) * (storing ? SIZE : 1.0 / SIZE), 1);
 		}
 }
 
@@ -257,7 +269,8 @@ void models_stop(void)
 		return;
 	exchange_links(true);
 	for (size_t bucket = 0; load_relaxed(&table.entry_count) && bucket < BUCKETS; bucket++)
-		for (struct model *model = atomic_exchange(&table.models[bucket], NULL), *next; model; model = next) {
+		for (struct model *model = atomic_exchange(&table.models[bucket], NULL), *next; model;
+		     model = next) {
 			next = model->next;
 			retire_model(model);
 		}

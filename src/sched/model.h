@@ -1,6 +1,6 @@
-/* What tasks cost. Every codelet has a model, whether it declares one or not, with an entry for each footprint
- * of its data. An entry holds a time for each class of hardware and each implementation: nodes whose hardware
- * has the same name form one class, and share what they learn. Times are in microseconds. */
+/* What tasks cost. Every codelet has a model, whether it declares one or not, with an entry for each
+ * footprint of its data. An entry holds a time for each class of hardware and each implementation: nodes
+ * whose hardware has the same name form one class, and share what they learn. Times are in microseconds. */
 #ifndef SCHED_MODEL_H
 #define SCHED_MODEL_H
 
@@ -17,9 +17,9 @@ struct model {
 	char *symbol; /* null if it is not kept between runs */
 	struct model_entry *entries;
 	atomic_uchar has_trend[STARPU_MAXNODES]; /* by class, a bit for each implementation */
-	struct spinlock lock; /* guards the rest */
-	bool changed[STARPU_MAXNODES]; /* by class, in this run */
-	struct trend trends[];         /* by model_slot */
+	struct spinlock lock;                    /* guards the rest */
+	bool changed[STARPU_MAXNODES];           /* by class, in this run */
+	struct trend trends[];                   /* by model_slot */
 };
 
 struct timing {
@@ -33,7 +33,7 @@ struct model_entry {
 	struct model *model;
 	uint32_t footprint;
 	size_t size;
-	_Atomic float spent; /* predicted time placed since the last trial */
+	_Atomic float spent;     /* predicted time placed since the last trial */
 	struct timing timings[]; /* by model_slot */
 };
 
@@ -70,15 +70,16 @@ struct timer model_timer(struct model_entry *entry, size_t slot);
 /* Measured or fitted; NaN if neither. */
 double model_time(const struct model_entry *entry, size_t slot);
 
-/* The time of the best implementation on a node. Where nothing has been measured there, `known` is cleared, and
- * the time is what the hardware's peak rates suggest: for a slow node, about the worst case. */
+/* The time of the best implementation on a node. Where nothing has been measured there, `known` is cleared,
+ * and the time is what the hardware's peak rates suggest: for a slow node, about the worst case. */
 double model_length(const struct model_entry *entry, unsigned node, bool *known);
 
 /* What the program's own cost function says, or NaN if it has none for this worker. */
 double model_declared_cost(struct job *job, unsigned worker, unsigned implementation);
 static inline bool model_has_cost_function(const struct starpu_perfmodel *model)
 {
-	return model && (model->type == STARPU_PER_WORKER || model->type == STARPU_PER_ARCH || model->type == STARPU_COMMON);
+	return model && (model->type == STARPU_PER_WORKER || model->type == STARPU_PER_ARCH ||
+			 model->type == STARPU_COMMON);
 }
 
 /* Cost functions set for single devices, as a model's `state`. */

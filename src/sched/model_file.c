@@ -56,7 +56,8 @@ static enum model_file_state scan(FILE *stream, void (*take)(const struct model_
 	unsigned long long version = 0;
 	rewind(stream);
 	const char *line = next_line(stream, buffer);
-	if (!line || strncmp(line, HEADING, strlen(HEADING)) != 0 || !parse_fields(line + strlen(HEADING), &version, 1))
+	if (!line || strncmp(line, HEADING, strlen(HEADING)) != 0 ||
+	    !parse_fields(line + strlen(HEADING), &version, 1))
 		return MODEL_FILE_DAMAGED;
 	if (version != MODEL_FILE_VERSION)
 		return version > MODEL_FILE_VERSION ? MODEL_FILE_NEWER : MODEL_FILE_DAMAGED;
@@ -67,7 +68,8 @@ static enum model_file_state scan(FILE *stream, void (*take)(const struct model_
 	return line && !strcmp(line, "end") ? MODEL_FILE_GOOD : MODEL_FILE_DAMAGED;
 }
 
-enum model_file_state model_file_read(FILE *stream, void (*take)(const struct model_row *row, void *arg), void *arg)
+enum model_file_state model_file_read(FILE *stream, void (*take)(const struct model_row *row, void *arg),
+				      void *arg)
 {
 	enum model_file_state state = scan(stream, NULL, NULL);
 	return state == MODEL_FILE_GOOD && take ? scan(stream, take, arg) : state;
@@ -76,7 +78,8 @@ enum model_file_state model_file_read(FILE *stream, void (*take)(const struct mo
 bool model_folder(char *path, size_t size)
 {
 	const char *folder = setting_text(SETTING_PERF_MODEL_DIR);
-	return folder ? (size_t)snprintf(path, size, "%s", folder) < size : file_in_home(path, size, "models");
+	return folder ? (size_t)snprintf(path, size, "%s", folder) < size
+		      : file_in_home(path, size, "models");
 }
 
 static bool path_of(const struct model *model, unsigned node, char path[static PATH_MAX])
@@ -121,7 +124,8 @@ void model_load(struct model *model)
 		if (state == MODEL_FILE_NEWER)
 			warn("the model %s is from a later Orrery; it is left alone", path);
 		else if (state == MODEL_FILE_DAMAGED)
-			warn("the model %s is damaged; it is %s", path, rename(path, aside) ? "ignored" : "set aside");
+			warn("the model %s is damaged; it is %s", path,
+			     rename(path, aside) ? "ignored" : "set aside");
 	}
 }
 
@@ -130,11 +134,14 @@ static void write_rows(FILE *stream, void *arg)
 	const struct target *target = arg;
 	fprintf(stream, HEADING " %d\n", MODEL_FILE_VERSION);
 	for (const struct model_entry *entry = target->model->entries; entry; entry = entry->next_in_model)
-		for (unsigned implementation = 0; implementation < STARPU_MAXIMPLEMENTATIONS; implementation++) {
-			const struct estimate *estimate = &entry->timings[model_slot(target->node, implementation)].estimate;
+		for (unsigned implementation = 0; implementation < STARPU_MAXIMPLEMENTATIONS;
+		     implementation++) {
+			const struct estimate *estimate =
+				&entry->timings[model_slot(target->node, implementation)].estimate;
 			if (load_relaxed(&estimate->count))
-				fprintf(stream, "%u %zu %u %u %lld\n", entry->footprint, entry->size, implementation,
-					load_relaxed(&estimate->count), llround(1e3 * load_relaxed(&estimate->value)));
+				fprintf(stream, "%u %zu %u %u %lld\n", entry->footprint, entry->size,
+					implementation, load_relaxed(&estimate->count),
+					llround(1e3 * load_relaxed(&estimate->value)));
 		}
 	fprintf(stream, "end\n");
 }
@@ -144,7 +151,8 @@ void model_store(struct model *model)
 	static bool warned;
 	char path[PATH_MAX];
 	for (unsigned node = 0; node < node_count; node++) {
-		if (!model->changed[node] || !path_of(model, node, path) || read_path(path, NULL) == MODEL_FILE_NEWER)
+		if (!model->changed[node] || !path_of(model, node, path) ||
+		    read_path(path, NULL) == MODEL_FILE_NEWER)
 			continue;
 		int status = file_replace(path, write_rows, &(struct target){model, node});
 		if (status && !warned)

@@ -20,17 +20,32 @@ static const struct policy policies[] = {
 	{"lws", &greedy_ops, STEALING, "the same as ws, which steals from the nearest workers first"},
 	{"dm", &earliest_ops, POLICY_LOCAL, "the earliest expected finish, from measured kernel times"},
 	{"dmda", &earliest_ops, DMDA, "dm, counting the time to copy data"},
-	{"dmdar", &earliest_ops, DMDA | POLICY_READY_FIRST, "dmda; a device first runs tasks whose data it has"},
+	{"dmdar", &earliest_ops, DMDA | POLICY_READY_FIRST,
+	 "dmda; a device first runs tasks whose data it has"},
 	{"dmdas", &earliest_ops, DMDAS, "dmdar, in order of priority"},
 };
 
 /* StarPU's other policies, each with the nearest of ours. Its modular ones are found without their prefix. */
 static const char *const aliases[][2] = {
-	{"heft", "dmda"},         {"heft2", "dmda"},          {"heft-prio", "dmdas"},    {"dmdap", "dmdas"},
-	{"dmdasd", "dmdas"},      {"pheft", "dmda"},          {"peager", "eager"},       {"darts", "auto"},
-	{"heteroprio", "dmdas"},  {"heteroprio-heft", "dmdas"}, {"eager-prio", "prio"},  {"eager-prefetching", "eager"},
-	{"prio-prefetching", "prio"}, {"random-prio", "random"}, {"random-prefetching", "random"},
-	{"random-prio-prefetching", "random"}, {"gemm", "dmdas"}, {"ez", "dmda"},        {"graph_test", "prio"},
+	{"heft", "dmda"},
+	{"heft2", "dmda"},
+	{"heft-prio", "dmdas"},
+	{"dmdap", "dmdas"},
+	{"dmdasd", "dmdas"},
+	{"pheft", "dmda"},
+	{"peager", "eager"},
+	{"darts", "auto"},
+	{"heteroprio", "dmdas"},
+	{"heteroprio-heft", "dmdas"},
+	{"eager-prio", "prio"},
+	{"eager-prefetching", "eager"},
+	{"prio-prefetching", "prio"},
+	{"random-prio", "random"},
+	{"random-prefetching", "random"},
+	{"random-prio-prefetching", "random"},
+	{"gemm", "dmdas"},
+	{"ez", "dmda"},
+	{"graph_test", "prio"},
 };
 
 static void list_policies(void)
@@ -46,7 +61,8 @@ const struct policy *policy_named(const char *name, const char *source)
 		list_policies();
 	if (!name || !*name || !strcasecmp(name, "help"))
 		return &policies[0];
-	const char *ours = strncasecmp(name, "modular-", strlen("modular-")) ? name : name + strlen("modular-");
+	const char *ours =
+		strncasecmp(name, "modular-", strlen("modular-")) ? name : name + strlen("modular-");
 	for (size_t i = 0; i < COUNT_OF(aliases); i++)
 		ours = strcasecmp(ours, aliases[i][0]) ? ours : aliases[i][1];
 	char names[NAME_SIZE] = "";

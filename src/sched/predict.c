@@ -1,6 +1,8 @@
-/* Predictions from the models: with the hardware's peak rates as a prior, and from the program's own functions. */
+/* Predictions from the models: with the hardware's peak rates as a prior, and from the program's own
+ * functions. */
 #include "sched/model.h"
 
+#include "graph/task.h"
 #include "sched/sched.h"
 #include <math.h>
 
@@ -35,8 +37,8 @@ double model_length(const struct model_entry *entry, unsigned node, bool *known)
 	return core_time / node_speed(node);
 }
 
-static starpu_perfmodel_per_arch_cost_function function_for(const struct starpu_perfmodel *model,
-							    const struct worker_info *worker, unsigned implementation)
+static starpu_perfmodel_per_arch_cost_function
+function_for(const struct starpu_perfmodel *model, const struct worker_info *worker, unsigned implementation)
 {
 	for (const struct device_cost *cost = model->state; cost; cost = cost->next)
 		if (cost->device.type == worker->kind && cost->device.devid == worker->device.devid &&
@@ -52,9 +54,13 @@ double model_declared_cost(struct job *job, unsigned worker, unsigned implementa
 	if (!model_has_cost_function(model))
 		return NAN;
 	if (model->type == STARPU_COMMON)
-		return model->cost_function ? model->cost_function(job_task(job), implementation) / node_speed(info->node) : NAN;
+		return model->cost_function
+			       ? model->cost_function(job_task(job), implementation) / node_speed(info->node)
+			       : NAN;
 	if (model->type == STARPU_PER_WORKER)
-		return model->worker_cost_function ? model->worker_cost_function(job_task(job), worker, implementation) : NAN;
+		return model->worker_cost_function
+			       ? model->worker_cost_function(job_task(job), worker, implementation)
+			       : NAN;
 	starpu_perfmodel_per_arch_cost_function function = function_for(model, info, implementation);
 	return function ? function(job_task(job), &info->arch, implementation) : NAN;
 }
@@ -71,10 +77,14 @@ unsigned model_choose_implementation(struct job *job, unsigned worker)
 		if (!sched_can_run_as(job, worker, implementation))
 			continue;
 		const struct estimate *estimate =
-			&model_entry_of(job)->timings[model_slot(machine.workers[worker].node, implementation)].estimate;
+			&model_entry_of(job)
+				 ->timings[model_slot(machine.workers[worker].node, implementation)]
+				 .estimate;
 		double time = model_declared_cost(job, worker, implementation);
 		if (isnan(time))
-			time = load_acquire(&estimate->count) < SAMPLES_BEFORE_JUDGING ? 0 : load_relaxed(&estimate->value);
+			time = load_acquire(&estimate->count) < SAMPLES_BEFORE_JUDGING
+				       ? 0
+				       : load_relaxed(&estimate->value);
 		chosen = time < shortest ? implementation : chosen;
 		shortest = fmin(time, shortest);
 	}

@@ -8,8 +8,9 @@
 struct queue {
 	OWN_LINES struct spinlock lock;
 	struct heap jobs;
-	/* The complement of the least key, so 0 when empty and higher for a more urgent job. Its store in a push and
-	 * the load in queue_urgency are sequentially consistent, for the protocol in worker/idle.c. */
+	/* The complement of the least key, so 0 when empty and higher for a more urgent job. Its store in a
+	 * push and the load in queue_urgency are sequentially consistent, for the protocol in worker/idle.c.
+	 */
 	_Atomic uint64_t urgency;
 };
 

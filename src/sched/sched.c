@@ -27,7 +27,8 @@ bool sched_can_run_as(struct job *job, unsigned worker, unsigned implementation)
 {
 	const struct worker_info *info = &machine.workers[worker];
 	const struct starpu_task *task = job->task;
-	if (!(job->nodes & node_bit(info->node)) || (job->worker != NO_WORKER && job->worker != (int)worker) ||
+	if (!(job->nodes & node_bit(info->node)) ||
+	    (job->worker != NO_WORKER && job->worker != (int)worker) ||
 	    !codelet_function(job->cl, info->kind, implementation))
 		return false;
 	if (task && task->workerids_len &&
@@ -69,8 +70,8 @@ void sched_assign(struct job *job, unsigned worker)
 	sched_host.wake_worker((int)worker);
 }
 
-/* Policies deal in whole nodes. So this drops the nodes where no worker can run the job and, if on some node only
- * part of them can, returns one worker to give it to: they take turns. */
+/* Policies deal in whole nodes. So this drops the nodes where no worker can run the job and, if on some node
+ * only part of them can, returns one worker to give it to: they take turns. */
 static int narrow(struct job *job)
 {
 	unsigned able[STARPU_NMAXWORKERS];

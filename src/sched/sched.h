@@ -27,11 +27,12 @@ struct policy_ops {
 enum policy_options {
 	/* Any CPU worker may take plain jobs straight from the ring, and keep a successor for itself. */
 	POLICY_LOCAL = 1 << 0,
-	POLICY_SORTED = 1 << 1,      /* by priority */
-	POLICY_RANDOM = 1 << 2,      /* a worker is drawn for each job */
-	POLICY_COPY_AWARE = 1 << 3,  /* placement counts the time of copies */
-	POLICY_READY_FIRST = 1 << 4, /* a device prefers jobs that can start at once, then copies that serve many */
-	POLICY_REUSE = 1 << 5,       /* a copy's time is shared among the submitted tasks that use the data */
+	POLICY_SORTED = 1 << 1,     /* by priority */
+	POLICY_RANDOM = 1 << 2,     /* a worker is drawn for each job */
+	POLICY_COPY_AWARE = 1 << 3, /* placement counts the time of copies */
+	POLICY_READY_FIRST =
+		1 << 4,        /* a device prefers jobs that can start at once, then copies that serve many */
+	POLICY_REUSE = 1 << 5, /* a copy's time is shared among the submitted tasks that use the data */
 };
 
 struct policy {
@@ -76,7 +77,8 @@ int sched_find_worker(struct job *job);
 /* Checks that some worker can run a job about to be submitted, and marks it plain if it is. Else -ENODEV. */
 static inline int sched_vet(struct job *job)
 {
-	if (unlikely(job->nodes != node_bit(STARPU_MAIN_RAM) || job->worker != NO_WORKER || (job->flags & JOB_RESTRICTED)))
+	if (unlikely(job->nodes != node_bit(STARPU_MAIN_RAM) || job->worker != NO_WORKER ||
+		     (job->flags & JOB_RESTRICTED)))
 		return sched_find_worker(job);
 	job->flags |= sched_has_plain_jobs ? JOB_PLAIN : 0;
 	return 0;

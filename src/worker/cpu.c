@@ -1,10 +1,11 @@
 /* A CPU worker's loop.
  *
- * It prefers a successor that it has just freed, then its queues, then the oldest job in the ring, and last another
- * worker's queue. Jobs thus stay in the ring until they are needed, by which time most are ready and never wait.
+ * It prefers a successor that it has just freed, then its queues, then the oldest job in the ring, and last
+ * another worker's queue. Jobs thus stay in the ring until they are needed, by which time most are ready and
+ * never wait.
  *
- * Sharing a task between cores costs more than running a tiny one. So a worker that has seen only tiny tasks makes
- * itself the soloist, and the others go to sleep until it, or the watch, sees longer ones. */
+ * Sharing a task between cores costs more than running a tiny one. So a worker that has seen only tiny tasks
+ * makes itself the soloist, and the others go to sleep until it, or the watch, sees longer ones. */
 #include "worker/worker.h"
 
 #include "sched/model.h"
@@ -71,7 +72,8 @@ static struct job *find(struct worker *self, bool solo)
 	unsigned batch = solo ? 1 : (unsigned)(1 + BATCH_TIME / (self->grain + TINY_TASK));
 	for (;;) {
 		admit_urgent(self);
-		struct job *job = sched_pop(&(struct asker){self->id, self->prioritised && self->grain >= LONG_TASK, 0});
+		struct job *job = sched_pop(
+			&(struct asker){self->id, self->prioritised && self->grain >= LONG_TASK, 0});
 		if (job)
 			return job;
 		while (admit(self, self->ring.tail, batch, true))
@@ -87,7 +89,9 @@ static void note_length(struct worker *self, int64_t length, bool solo)
 	enum { SAMPLE_WEIGHT = 4 };
 	self->grain += (length - self->grain) / 4;
 	int64_t tininess = self->tininess + (TINY_TASK - length) * (solo ? SAMPLE_WEIGHT : 1);
-	self->tininess = tininess > MOST_TININESS ? MOST_TININESS : tininess < LEAST_TININESS ? LEAST_TININESS : tininess;
+	self->tininess = tininess > MOST_TININESS    ? MOST_TININESS
+			 : tininess < LEAST_TININESS ? LEAST_TININESS
+						     : tininess;
 	int nobody = NO_WORKER;
 	if (solo && self->tininess < 0)
 		end_solo((int)self->id);
@@ -103,8 +107,10 @@ static void record(struct worker *self, struct job *job, int64_t length)
 	if (!job->entry && !job->cl->model)
 		return;
 	if (length >= LONG_TASK || self->timed < FIRST_RECORDED || self->timed % RECORD_PERIOD == 0 ||
-	    (job->entry && load_relaxed(&job->entry->timings[job->implementation].estimate.count) < ESTIMATE_WINDOW))
-		model_record(model_entry_of(job), model_slot(STARPU_MAIN_RAM, job->implementation), 1e-3 * (double)length);
+	    (job->entry &&
+	     load_relaxed(&job->entry->timings[job->implementation].estimate.count) < ESTIMATE_WINDOW))
+		model_record(model_entry_of(job), model_slot(STARPU_MAIN_RAM, job->implementation),
+			     1e-3 * (double)length);
 	self->timed++;
 }
 

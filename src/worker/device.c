@@ -1,12 +1,13 @@
 /* A device worker's loop.
  *
- * It keeps a few milliseconds of work enqueued and never waits for the device. An asynchronous task gives up its
- * data as soon as it is enqueued, so its successors follow it into the streams, ordered by fences; it is counted,
- * and called back, when its own fence passes. A task whose data must be waited for on the host is set aside
- * meanwhile, and the tasks after it start their copies. */
+ * It keeps a few milliseconds of work enqueued and never waits for the device. An asynchronous task gives up
+ * its data as soon as it is enqueued, so its successors follow it into the streams, ordered by fences; it is
+ * counted, and called back, when its own fence passes. A task whose data must be waited for on the host is
+ * set aside meanwhile, and the tasks after it start their copies. */
 #include "worker/worker.h"
 
 #include "data/forecast.h"
+#include "graph/gate.h"
 #include "graph/progress.h"
 #include "graph/task.h"
 #include "sched/model.h"
@@ -41,8 +42,10 @@ static bool is_own(const struct worker *self, const struct lane *lane)
 bool device_is_busy(const struct worker *self)
 {
 	const struct device *device = self->device;
-	bool busy = self->staged_count || (is_own(self, &device->lanes[LANE_OUT]) && atomic_load(&nodes[self->node].has_homeward));
-	for (const struct lane *lane = device->lanes; lane < device->lanes + device->lane_count && !busy; lane++)
+	bool busy = self->staged_count ||
+		    (is_own(self, &device->lanes[LANE_OUT]) && atomic_load(&nodes[self->node].has_homeward));
+	for (const struct lane *lane = device->lanes; lane < device->lanes + device->lane_count && !busy;
+	     lane++)
 		busy = is_own(self, lane) && (lane_busy(lane) || atomic_load(&lane->waiter_count));
 	return busy;
 }
@@ -50,7 +53,8 @@ bool device_is_busy(const struct worker *self)
 static bool tend(struct worker *self)
 {
 	bool moved = false;
-	for (struct lane *lane = self->device->lanes; lane < self->device->lanes + self->device->lane_count; lane++)
+	for (struct lane *lane = self->device->lanes; lane < self->device->lanes + self->device->lane_count;
+	     lane++)
 		moved |= is_own(self, lane) && lane_tend(lane);
 	data_flush_homeward(self->node);
 	self->unpolled = 0;
@@ -63,20 +67,23 @@ static unsigned flags_of(const struct worker *self, const struct job *job)
 	return self->device->pipelined && (flags & STARPU_CUDA_ASYNC) ? flags : 0;
 }
 
-/* The lane on which the job could start first and, of several, the one that it leaves idle for least time. That is
- * its predecessor's own where possible, which needs no event. */
+/* The lane on which the job could start first and, of several, the one that it leaves idle for least time.
+ * That is its predecessor's own where possible, which needs no event. */
 static struct lane *choose_lane(struct worker *self, const struct job *job)
 {
 	data_lock();
 	struct forecast forecast = data_forecast(job->accesses, job->count, self->node);
 	data_unlock();
-	double ready = forecast.missing ? fmax(forecast.ready, lane_backlog(&self->device->lanes[LANE_IN]) + forecast.copying)
+	double ready = forecast.missing ? fmax(forecast.ready,
+					       lane_backlog(&self->device->lanes[LANE_IN]) + forecast.copying)
 					: forecast.ready;
 	struct lane *best = self->lanes;
 	double best_backlog = lane_backlog(best);
-	for (struct lane *lane = self->lanes + 1; lane < self->lanes + self->device->lanes_per_worker; lane++) {
+	for (struct lane *lane = self->lanes + 1; lane < self->lanes + self->device->lanes_per_worker;
+	     lane++) {
 		double backlog = lane_backlog(lane);
-		if (best_backlog > ready ? backlog < best_backlog : backlog > best_backlog && backlog <= ready) {
+		if (best_backlog > ready ? backlog < best_backlog
+					 : backlog > best_backlog && backlog <= ready) {
 			best = lane;
 			best_backlog = backlog;
 		}
@@ -92,7 +99,8 @@ static double depth(void)
 /* Whether only the stream's order stands between this task and those that follow it on the device. */
 static bool can_release_early(const struct job *job)
 {
-	if ((job->task && (!task_is_unobserved(job->task) || job->task->epilogue_callback_func)) || job->cl->callback_func)
+	if ((job->task && (!task_is_unobserved(job->task) || job->task->epilogue_callback_func)) ||
+	    job->cl->callback_func)
 		return false;
 	for (unsigned i = 0; i < job->count; i++)
 		if (job->accesses[i].node != ACCESS_LOCAL || job->accesses[i].handle->is_void)
@@ -109,10 +117,11 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	bool asynchronous = flags_of(self, job);
 	bool known = false;
 	double length = model_length(entry, self->node, &known);
-	/* An unknown length fills part of the pipeline, so that it is measured before many more are enqueued. */
+	/* An unknown length fills part of the pipeline, so that it is measured before many more are enqueued.
+	 */
 	length = known ? length : fmax(length, depth() / 4);
-	bool timed = load_relaxed(&entry->timings[slot].estimate.count) < ESTIMATE_WINDOW || length >= LONG_KERNEL ||
-		     ++self->untimed % TIMING_PERIOD == 0;
+	bool timed = load_relaxed(&entry->timings[slot].estimate.count) < ESTIMATE_WINDOW ||
+		     length >= LONG_KERNEL || ++self->untimed % TIMING_PERIOD == 0;
 	struct mark *timer = timed ? lane_start_timer(lane, model_timer(entry, slot)) : NULL;
 	this_lane = lane;
 	bool ran = job_execute(self, job);
@@ -125,7 +134,8 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	struct claim claim = job_claim(job, lane);
 	data_commit(&claim, done);
 	bool early = asynchronous && can_release_early(job);
-	/* Others wait for it, on the host or on another lane, and should not have to wait for what follows it too. */
+	/* Others wait for it, on the host or on another lane, and should not have to wait for what follows it
+	 * too. */
 	if (!early || (job->task && job->task->callback_func) || self->spreading ||
 	    machine.on_node[self->node].count > 1)
 		fence_mark(done);
@@ -174,7 +184,9 @@ static double room(struct worker *self)
 		if (!self->staged[i].job->place.pinned)
 			return NAN;
 	double least = NAN;
-	unsigned count = self->staged_count == MOST_STAGED ? 0 : self->spreading ? self->device->lanes_per_worker : 1;
+	unsigned count = self->staged_count == MOST_STAGED ? 0
+			 : self->spreading                 ? self->device->lanes_per_worker
+							   : 1;
 	for (struct lane *lane = self->lanes; lane < self->lanes + count; lane++) {
 		uint64_t enqueued = load_relaxed(&lane->issued) - load_relaxed(&lane->completed);
 		double backlog = lane_backlog(lane);
@@ -189,7 +201,8 @@ static double room(struct worker *self)
 static bool take_job(struct worker *self)
 {
 	double backlog = room(self);
-	struct job *job = isnan(backlog) ? NULL : sched_pop(&(struct asker){self->id, backlog < depth() / 2, backlog});
+	struct job *job =
+		isnan(backlog) ? NULL : sched_pop(&(struct asker){self->id, backlog < depth() / 2, backlog});
 	if (!job)
 		return false;
 	if (atomic_load(&regime.paused)) {
@@ -198,7 +211,8 @@ static bool take_job(struct worker *self)
 	}
 	if (!job_begin(self, job))
 		return true;
-	self->spreading = (flags_of(self, job) & ORRERY_CUDA_CONCURRENT) && self->device->lanes_per_worker > 1;
+	self->spreading =
+		(flags_of(self, job) & ORRERY_CUDA_CONCURRENT) && self->device->lanes_per_worker > 1;
 	struct staged staged = {job, self->spreading ? choose_lane(self, job) : self->lanes, {0}};
 	size_t slot = (size_t)self->id * LANES_PER_WORKER + (size_t)(staged.lane - self->lanes);
 	job->place = (struct place){(uint16_t)slot, (uint8_t)self->node, false};
@@ -210,7 +224,8 @@ static bool take_job(struct worker *self)
 bool device_step(struct worker *self)
 {
 	bool worked = false;
-	/* A codelet that is not asynchronous may assume that the one before it has completed, and so may the next. */
+	/* A codelet that is not asynchronous may assume that the one before it has completed, and so may the
+	 * next. */
 	if (!load_relaxed(&regime.paused) && fence_poll(self->last_waited)) {
 		worked = take_job(self);
 		if (self->staged_count && fence_passed(self->last_waited) && !atomic_load(&regime.paused))

@@ -17,7 +17,8 @@ void worker_ready(struct job *job)
 	struct worker *self = worker_self();
 	if (self && self->may_keep && (job->flags & JOB_PLAIN) && !callback_depth) {
 		struct job *other = self->next;
-		bool better = !other || job_key(job->priority, job->number) < job_key(other->priority, other->number);
+		bool better = !other ||
+			      job_key(job->priority, job->number) < job_key(other->priority, other->number);
 		self->next = better ? job : other;
 		if (!(job = better ? other : job))
 			return;
@@ -44,7 +45,8 @@ bool job_begin(struct worker *self, struct job *job)
 			job_finish(job);
 			return false;
 		}
-		if (!(job->nodes & node_bit(self->node)) || (job->worker != NO_WORKER && job->worker != (int)self->id)) {
+		if (!(job->nodes & node_bit(self->node)) ||
+		    (job->worker != NO_WORKER && job->worker != (int)self->id)) {
 			job_put_back(job);
 			return false;
 		}
@@ -69,7 +71,8 @@ static void fail_over(struct worker *self, struct job *job)
 	if (!sched_dispatch(job))
 		job_fail(job, (int)self->id, -ECANCELED, "%s", cause);
 	else if (!atomic_exchange(&told, true))
-		warn("%s failed on %s worker %u, so it and any like it run elsewhere: %s", name, kind_name(kind), self->id, cause);
+		warn("%s failed on %s worker %u, so it and any like it run elsewhere: %s", name,
+		     kind_name(kind), self->id, cause);
 }
 
 bool job_execute(struct worker *self, struct job *job)

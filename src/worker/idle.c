@@ -1,15 +1,16 @@
 /* Sleeping and waking.
  *
- * A worker is working, searching or asleep. Whoever offers a job wakes one sleeper of the node, unless a worker is
- * already searching there; a searcher that finds a job wakes others if more is on offer. No wake is lost, because
- * these are all sequentially consistent:
+ * A worker is working, searching or asleep. Whoever offers a job wakes one sleeper of the node, unless a
+ * worker is already searching there; a searcher that finds a job wakes others if more is on offer. No wake is
+ * lost, because these are all sequentially consistent:
  *
  *   offering: store the job         then  load `searching`, `sleeping` and `asleep`
  *   sleeping: store those three     then  load every source of jobs
  *   finding:  decrement `searching` then  load every source of jobs
  *
- * So either the offer sees the change, or the worker sees the job. A soloist stands for a searcher: it is awake,
- * and gives up the role before it looks for the last time. If it is stuck in a task, the watch ends its turn. */
+ * So either the offer sees the change, or the worker sees the job. A soloist stands for a searcher: it is
+ * awake, and gives up the role before it looks for the last time. If it is stuck in a task, the watch ends
+ * its turn. */
 #include "worker/worker.h"
 
 #include "graph/progress.h"
@@ -55,8 +56,8 @@ static bool is_solo(unsigned node)
 
 void wake_node(unsigned node)
 {
-	if (!is_solo(node) && atomic_load(&counts[node].sleeping) > 0 && atomic_load(&counts[node].searching) <= 0 &&
-	    !atomic_load(&regime.paused))
+	if (!is_solo(node) && atomic_load(&counts[node].sleeping) > 0 &&
+	    atomic_load(&counts[node].searching) <= 0 && !atomic_load(&regime.paused))
 		rouse_some(node, 1);
 }
 
@@ -145,7 +146,8 @@ void idle_wait(struct worker *self)
 	bool needed = self->device || soloist == NO_WORKER || soloist == (int)self->id;
 	if (needed && !load_relaxed(&regime.paused)) {
 		set_searching(self, true);
-		for (int64_t end = clock_now() + SPIN_TIME; clock_now() < end && !load_relaxed(&regime.stopping);) {
+		for (int64_t end = clock_now() + SPIN_TIME;
+		     clock_now() < end && !load_relaxed(&regime.stopping);) {
 			if (has_anything(self))
 				return;
 			clock_spin(LOOK_PERIOD);

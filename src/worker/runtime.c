@@ -41,7 +41,8 @@ static int make_workers(void)
 		worker->node = machine.workers[id].node;
 		worker->device = nodes[worker->node].device;
 		if (worker->device)
-			worker->lanes = device_kernel_lanes(worker->device, id - machine.on_node[worker->node].first);
+			worker->lanes =
+				device_kernel_lanes(worker->device, id - machine.on_node[worker->node].first);
 	}
 	return 0;
 }
@@ -71,7 +72,8 @@ static void take_down(void)
 
 int runtime_open(const struct starpu_conf *conf)
 {
-	graph_host = (struct graph_host){worker_ready, worker_before_callback, wake_for_ring, wake_worker, is_stalled};
+	graph_host = (struct graph_host){worker_ready, worker_before_callback, wake_for_ring, wake_worker,
+					 is_stalled};
 	sched_host = (struct sched_host){wake_worker, wake_node};
 	atomic_store(&regime.stopping, false);
 	atomic_store(&regime.paused, 0);
@@ -102,8 +104,10 @@ static void *work(void *arg)
 	snprintf(name, sizeof name, "orrery-%u", self->id);
 	prctl(PR_SET_NAME, name);
 	this_worker = (int)self->id;
-	if (machine.workers[self->id].cpu >= 0 && hwloc_set_cpubind(topology, topology_cpus_of(self->id), HWLOC_CPUBIND_THREAD))
-		warn("worker %u cannot be bound to CPU %d: %s", self->id, machine.workers[self->id].cpu, strerror(errno));
+	if (machine.workers[self->id].cpu >= 0 &&
+	    hwloc_set_cpubind(topology, topology_cpus_of(self->id), HWLOC_CPUBIND_THREAD))
+		warn("worker %u cannot be bound to CPU %d: %s", self->id, machine.workers[self->id].cpu,
+		     strerror(errno));
 	if (self->device) {
 		prctl(PR_SET_TIMERSLACK, TIMER_SLACK);
 		device_work(self);
@@ -117,7 +121,8 @@ static void *work(void *arg)
 /* The threads block the signals that are sent to a process, so that those reach the program's own threads. */
 int runtime_start_threads(void)
 {
-	static const int sent[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGCHLD, SIGUSR1, SIGUSR2, SIGWINCH};
+	static const int sent[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGALRM,
+				   SIGCHLD, SIGUSR1, SIGUSR2, SIGWINCH};
 	sigset_t blocked;
 	sigset_t previous;
 	sigemptyset(&blocked);
@@ -135,14 +140,16 @@ int runtime_start_threads(void)
 	return status;
 }
 
-/* A handle that the program has left registered may describe memory that is gone, so nothing is written back. */
+/* A handle that the program has left registered may describe memory that is gone, so nothing is written back.
+ */
 static void drop_handles(void)
 {
 	for (handle_t *handle = NULL; (handle = handles_first());) {
 		for (int node = NO_NODE; node < (int)node_count; node++)
 			while (host_release(handle, node))
 				;
-		step_perform(or_die(step_create(&step_unregister_discarding, handle, STARPU_W, NO_NODE)), false);
+		step_perform(or_die(step_create(&step_unregister_discarding, handle, STARPU_W, NO_NODE)),
+			     false);
 	}
 }
 

@@ -5,7 +5,8 @@
 #include <starpu.h>
 #include <stdbool.h>
 
-/* Makes everything but the threads, which a simulation replaces with its own calls. On failure it leaves nothing. */
+/* Makes everything but the threads, which a simulation replaces with its own calls. On failure it leaves
+ * nothing. */
 int runtime_open(const struct starpu_conf *conf);
 int runtime_start_threads(void);
 /* Waits for all jobs, and undoes both. */

@@ -10,14 +10,17 @@
 
 long survey_setting(const struct starpu_conf *conf, enum setting_id id, int field)
 {
-	return field >= 0 && (conf->precedence_over_environment_variables || !setting_text(id)) ? field : setting_integer(id);
+	return field >= 0 && (conf->precedence_over_environment_variables || !setting_text(id))
+		       ? field
+		       : setting_integer(id);
 }
 
 static bool is_already_open(const struct device *device)
 {
 	static const unsigned char unknown[UUID_SIZE];
 	for (unsigned node = 1; node < node_count && memcmp(device->uuid, unknown, UUID_SIZE) != 0; node++)
-		if (nodes[node].device->driver != device->driver && !memcmp(nodes[node].device->uuid, device->uuid, UUID_SIZE))
+		if (nodes[node].device->driver != device->driver &&
+		    !memcmp(nodes[node].device->uuid, device->uuid, UUID_SIZE))
 			return true;
 	return false;
 }
@@ -58,20 +61,26 @@ static int use_driver(const struct driver *driver, const struct starpu_conf *con
 	unsigned ids[STARPU_MAXCUDADEVS];
 	size_t count = in_conf ? 0 : setting_list(driver->ids_setting, present, ids, COUNT_OF(ids));
 	bool named = count || in_conf;
-	for (size_t end = count ? 0 : in_conf && wanted > 0 ? (size_t)wanted : present; count < end && count < COUNT_OF(ids); count++)
-		ids[count] = !in_conf ? (unsigned)count : (cuda ? conf->workers_cuda_gpuid : conf->workers_opencl_gpuid)[count];
+	for (size_t end = count                   ? 0
+			  : in_conf && wanted > 0 ? (size_t)wanted
+						  : present;
+	     count < end && count < COUNT_OF(ids); count++)
+		ids[count] = !in_conf ? (unsigned)count
+				      : (cuda ? conf->workers_cuda_gpuid : conf->workers_opencl_gpuid)[count];
 	long used = 0;
 	for (size_t i = 0; present && i < count && used != wanted; i++) {
 		if (ids[i] >= present)
 			return refuse("%s names device %u; it accepts 0 to %u here",
-				      in_conf ? "starpu_conf" : settings[driver->ids_setting].name, ids[i], present - 1);
+				      in_conf ? "starpu_conf" : settings[driver->ids_setting].name, ids[i],
+				      present - 1);
 		int status = use_device(driver, ids[i], named);
 		if (status < 0)
 			return status;
 		used += status;
 	}
 	if (used < wanted)
-		warn("%ld %s devices were asked for, and %ld can be used", wanted, kind_name(driver->kind), used);
+		warn("%ld %s devices were asked for, and %ld can be used", wanted, kind_name(driver->kind),
+		     used);
 	return 0;
 }
 
@@ -82,8 +91,10 @@ static int bind_workers(const struct starpu_conf *conf, const unsigned *cpus, si
 		unsigned cpu = cpus[worker % count];
 		if (cpu >= topology_cpu_count())
 			return refuse("%s names CPU %u; it accepts 0 to %u here",
-				      conf->use_explicit_workers_bindid ? "starpu_conf" : settings[SETTING_WORKERS_CPUID].name, cpu,
-				      topology_cpu_count() - 1);
+				      conf->use_explicit_workers_bindid
+					      ? "starpu_conf"
+					      : settings[SETTING_WORKERS_CPUID].name,
+				      cpu, topology_cpu_count() - 1);
 		machine.workers[worker].cpu = (int)cpu;
 	}
 	return 0;
@@ -92,8 +103,10 @@ static int bind_workers(const struct starpu_conf *conf, const unsigned *cpus, si
 static int use_cpus(const struct starpu_conf *conf)
 {
 	unsigned listed[STARPU_NMAXWORKERS];
-	size_t listed_count = setting_list(SETTING_WORKERS_CPUID, topology_cpu_count(), listed, COUNT_OF(listed));
-	long count = survey_setting(conf, setting_text(SETTING_NCPU) ? SETTING_NCPU : SETTING_NCPUS, conf->ncpus);
+	size_t listed_count =
+		setting_list(SETTING_WORKERS_CPUID, topology_cpu_count(), listed, COUNT_OF(listed));
+	long count =
+		survey_setting(conf, setting_text(SETTING_NCPU) ? SETTING_NCPU : SETTING_NCPUS, conf->ncpus);
 	if (count < 0) {
 		count = (long)(listed_count ? listed_count : machine.core_count) - machine.worker_count -
 			survey_setting(conf, SETTING_RESERVE_NCPU, conf->reserve_ncpus);
@@ -105,7 +118,7 @@ static int use_cpus(const struct starpu_conf *conf)
 		return status;
 	if (conf->use_explicit_workers_bindid)
 		return bind_workers(conf, conf->workers_bindid, STARPU_NMAXWORKERS);
-	if (!listed_count)
+	if (!listed_count && (machine.worker_count > 1 || !setting_text(SETTING_NCPU)))
 		topology_warn_if_narrow();
 	return bind_workers(conf, listed, listed_count);
 }

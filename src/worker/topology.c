@@ -45,7 +45,8 @@ static double least_quota_along(const char *root, bool unified, char *group)
 		*slash = '\0';
 		snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, unified ? "" : "/cpu", group);
 		double quota = number_in(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", false);
-		double period = quota > 0 ? number_in(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified) : 0;
+		double period =
+			quota > 0 ? number_in(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified) : 0;
 		least = period > 0 ? fmin(least, quota / period) : least;
 	}
 	return least;
@@ -77,7 +78,8 @@ static unsigned count_cores(hwloc_const_cpuset_t cpus)
 {
 	int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
 	unsigned count = 0;
-	for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core));)
+	for (hwloc_obj_t core = NULL;
+	     (core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core));)
 		count++;
 	return count ? count : 1;
 }
@@ -106,14 +108,16 @@ int topology_load(void)
 	if (status)
 		return status;
 	hwloc_const_cpuset_t all = hwloc_topology_get_allowed_cpuset(topology);
-	if (hwloc_get_cpubind(topology, allowed_cpus, HWLOC_CPUBIND_THREAD) || !hwloc_bitmap_intersects(allowed_cpus, all))
+	if (hwloc_get_cpubind(topology, allowed_cpus, HWLOC_CPUBIND_THREAD) ||
+	    !hwloc_bitmap_intersects(allowed_cpus, all))
 		hwloc_bitmap_copy(allowed_cpus, all);
 	double quota = hwloc_topology_is_thissystem(topology) ? ceil(cgroup_cpu_quota("")) : 0;
 	machine.core_count = count_cores(allowed_cpus);
 	if (quota > 0 && quota < machine.core_count)
 		machine.core_count = (unsigned)quota;
 	hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
-	const char *model = hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
+	const char *model =
+		hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
 	snprintf(machine.cpu_name, sizeof machine.cpu_name, "%s", model ? model : "unknown");
 	return 0;
 }
@@ -122,8 +126,9 @@ void topology_warn_if_narrow(void)
 {
 	unsigned all = count_cores(hwloc_topology_get_allowed_cpuset(topology));
 	if (count_cores(allowed_cpus) == 1 && all > 1)
-		warn("the affinity mask allows 1 of this machine's %u cores, so all workers share it. If OMP_PROC_BIND or "
-		     "an MPI launcher set it, turn that off (mpirun --bind-to none), or name CPUs in STARPU_WORKERS_CPUID",
+		warn("the affinity mask allows 1 of this machine's %u cores, so all workers share it. "
+		     "If OMP_PROC_BIND or an MPI launcher set it, turn that off (mpirun --bind-to none); "
+		     "else name CPUs in STARPU_WORKERS_CPUID, or set STARPU_NCPU=1",
 		     all);
 }
 

@@ -1,6 +1,7 @@
 /* The watch: a thread that looks, a few times a millisecond while anything is going on, for what the workers
- * cannot see from inside a task. It ends a solo that has stopped paying, polls the lanes of workers that are held
- * up, wakes a worker that has work, and reports stalls. When all is quiet it sleeps until it is alerted. */
+ * cannot see from inside a task. It ends a solo that has stopped paying, polls the lanes of workers that are
+ * held up, wakes a worker that has work, and reports stalls. When all is quiet it sleeps until it is alerted.
+ */
 #include "worker/worker.h"
 
 #include "graph/progress.h"
@@ -10,7 +11,8 @@
 enum {
 	QUICK_TICK = 350 * MICROSECOND,
 	SLOW_TICK = 50 * MILLISECOND,
-	SOLO_PACE = 1200, /* nanoseconds a task: a soloist that is slower than this, with work waiting, needs help */
+	SOLO_PACE = 1200, /* nanoseconds a task: a soloist that is slower than this, with work waiting, needs
+			     help */
 };
 #define STALL_TIME (10 * (int64_t)SECOND)
 #define TRIM_TIME (5 * (int64_t)SECOND)
@@ -33,7 +35,8 @@ static bool needs_quick_ticks(void)
 	return atomic_load(&regime.soloist) != NO_WORKER || node_count > 1 || job_has_deferred();
 }
 
-/* The watch stores its state and then looks at the runtime; an alert follows a change with a look at the state. */
+/* The watch stores its state and then looks at the runtime; an alert follows a change with a look at the
+ * state. */
 void watch_alert(void)
 {
 	unsigned state = atomic_load(&watch.state);
@@ -54,7 +57,8 @@ static void check_solo(int64_t elapsed)
 	watch.solo_ended = ended;
 }
 
-/* Steps in where a lane has not moved since the last tick. Returns whether any device has work outstanding. */
+/* Steps in where a lane has not moved since the last tick. Returns whether any device has work outstanding.
+ */
 static bool check_devices(void)
 {
 	bool busy = false;
@@ -109,7 +113,8 @@ static void check_progress(int64_t now, bool quiet)
 static int64_t rest_time(void)
 {
 	long timeout = setting_integer(SETTING_WATCHDOG_TIMEOUT);
-	return timeout && timeout < 4 * SECOND / MICROSECOND ? QUICK_TICK + timeout * MICROSECOND / 4 : SECOND;
+	return timeout && timeout / 4 < SECOND / MICROSECOND ? QUICK_TICK + timeout * MICROSECOND / 4
+							     : SECOND;
 }
 
 static void *keep_watch(void *unused)
@@ -133,7 +138,9 @@ static void *keep_watch(void *unused)
 				atomic_store(&watch.state, state = WATCH_QUICK);
 		}
 		int64_t rest = rest_time();
-		int64_t tick = state == WATCH_QUICK ? QUICK_TICK : state == WATCH_SLOW && rest > SLOW_TICK ? SLOW_TICK : rest;
+		int64_t tick = state == WATCH_QUICK                      ? QUICK_TICK
+			       : state == WATCH_SLOW && rest > SLOW_TICK ? SLOW_TICK
+									 : rest;
 		if (!atomic_load(&regime.stopping))
 			word_wait(&watch.state, state, tick);
 	}

@@ -29,8 +29,8 @@ struct worker {
 	bool may_keep;    /* a job that becomes ready now may be `next` */
 	struct ring_view ring;
 	uint64_t last_refill;
-	uint64_t drained;  /* how far the ring has been admitted for the sake of priorities */
-	bool prioritised;  /* the program uses them */
+	uint64_t drained; /* how far the ring has been admitted for the sake of priorities */
+	bool prioritised; /* the program uses them */
 	int64_t grain;    /* the recent length of a task, in nanoseconds */
 	int64_t tininess; /* by how much recent tasks fell short of being worth a second worker */
 	unsigned untimed, timed;
@@ -38,7 +38,7 @@ struct worker {
 	/* On a device. */
 	struct device *device;
 	struct lane *lanes;
-	bool spreading; /* the last job could use any of its lanes */
+	bool spreading;           /* the last job could use any of its lanes */
 	struct fence last_waited; /* the end of the last job, if that was not asynchronous */
 	unsigned unpolled, staged_count;
 	struct staged staged[MOST_STAGED];
@@ -87,7 +87,8 @@ void worker_ready(struct job *job);
 void worker_before_callback(void);
 /* Runs a task's prologue for this worker. Returns false if the job has then gone elsewhere. */
 bool job_begin(struct worker *self, struct job *job);
-/* Calls the codelet of a prepared job. Returns false if it reported a failure, and the job has gone elsewhere. */
+/* Calls the codelet of a prepared job. Returns false if it reported a failure, and the job has gone
+ * elsewhere. */
 bool job_execute(struct worker *self, struct job *job);
 /* Deals with an error from data_prepare: the job goes elsewhere, or fails. */
 void job_reject(struct worker *self, struct job *job, const struct claim *claim, int status);
@@ -102,7 +103,8 @@ void device_work(struct worker *self);
 bool device_step(struct worker *self);
 /* Whether the device worker has operations or waiters to poll. */
 bool device_is_busy(const struct worker *self);
-/* Polls a lane and resumes its waiters, on any of the runtime's threads. Returns whether anything happened. */
+/* Polls a lane and resumes its waiters, on any of the runtime's threads. Returns whether anything happened.
+ */
 bool lane_tend(struct lane *lane);
 
 /* watch.c */

@@ -174,7 +174,7 @@ static const struct mistake {
 	{unregistered_twice, IN_MAIN, ENDS_THE_PROCESS, "orrery: starpu_data_unregister: ", "registered"},
 	{overflowing_size, IN_MAIN, ENDS_THE_PROCESS, "orrery: starpu_matrix_data_register: ", "overflow"},
 	{release_without_acquire, IN_MAIN, ENDS_THE_PROCESS, "orrery: starpu_data_release", "acquire"},
-	{unpack_too_many, IN_MAIN, ENDS_THE_PROCESS, "orrery: starpu_codelet_unpack_args: ", "packed"},
+	{unpack_too_many, IN_MAIN, 0, "orrery: starpu_codelet_unpack_args: ", "packed"},
 	{read_with_no_value, IN_MAIN, ENDS_THE_PROCESS, "mix", "ledger"},
 	{dependency_cycle, IN_MAIN, ENDS_THE_PROCESS, "orrery: starpu_task_declare_deps", "cycle"},
 	{starpu_task_wait_for_all, IN_CODELET, -EDEADLK, "orrery: starpu_task_wait_for_all: ", "codelet"},
@@ -186,7 +186,7 @@ static const struct mistake {
 	{unregister, IN_CODELET, ENDS_THE_PROCESS, "orrery: starpu_data_unregister: ", "codelet"},
 	{too_few_buffers, BEFORE_INIT, -EINVAL, "orrery: starpu_task_insert: ", "starpu_init"},
 	{starpu_task_wait_for_all, BEFORE_INIT, -EINVAL, "orrery: starpu_task_wait_for_all: ", "starpu_init"},
-	{register_void, BEFORE_INIT, ENDS_THE_PROCESS, "orrery: starpu_void_data_register: ", "starpu_init"},
+	{register_void, BEFORE_INIT, ENDS_THE_PROCESS, "orrery: starpu_data_register: ", "starpu_init"},
 };
 
 static void make_mistake(void *argument)

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From the system's driver. The runtime API cannot restore "no device" without creating a context on device 0. */
+/* From the system's driver. The runtime API cannot restore "no device" without creating a context on device
+ * 0. */
 static CUresult (*get_context)(CUcontext *);
 static CUresult (*set_context)(CUcontext);
 
@@ -166,13 +167,13 @@ void cuda_copy_directly(struct lane *lane, const struct copy *copy)
 	const char *from = (const char *)copy->from.base + copy->from.offset;
 	size_t widest = cuda_of(lane->device)->properties.memPitch;
 	if (copy->rows > 1 && copy->from.pitch <= widest && copy->to.pitch <= widest) {
-		CUDA_TRY(lane->device, cudaMemcpy2DAsync, to, copy->to.pitch, from, copy->from.pitch, copy->width,
-			 copy->rows, cudaMemcpyDefault, lane->stream);
+		CUDA_TRY(lane->device, cudaMemcpy2DAsync, to, copy->to.pitch, from, copy->from.pitch,
+			 copy->width, copy->rows, cudaMemcpyDefault, lane->stream);
 		return;
 	}
 	for (size_t row = 0; row < copy->rows; row++)
-		CUDA_TRY(lane->device, cudaMemcpyAsync, to + row * copy->to.pitch, from + row * copy->from.pitch,
-			 copy->width, cudaMemcpyDefault, lane->stream);
+		CUDA_TRY(lane->device, cudaMemcpyAsync, to + row * copy->to.pitch,
+			 from + row * copy->from.pitch, copy->width, cudaMemcpyDefault, lane->stream);
 }
 
 static bool is_pinned(uintptr_t address)
@@ -187,7 +188,8 @@ static void copy_any(struct lane *lane, const struct copy *copy)
 	const struct copy_end *host = !copy->from.device ? &copy->from : !copy->to.device ? &copy->to : NULL;
 	CUcontext previous = cuda_enter(lane->device);
 	uintptr_t first = host ? host->base + host->offset : 0;
-	if (!host || (is_pinned(first) && is_pinned(first + (copy->rows - 1) * host->pitch + copy->width - 1)))
+	if (!host ||
+	    (is_pinned(first) && is_pinned(first + (copy->rows - 1) * host->pitch + copy->width - 1)))
 		cuda_copy_directly(lane, copy);
 	else
 		staging_copy(lane, copy);

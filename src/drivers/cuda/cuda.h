@@ -26,7 +26,8 @@ static inline struct cuda_device *cuda_of(const struct device *device)
 	return device->state;
 }
 
-/* Makes the device current, and returns what to give cuda_leave: the program's threads keep their own device. */
+/* Makes the device current, and returns what to give cuda_leave: the program's threads keep their own device.
+ */
 CUcontext cuda_enter(const struct device *device);
 void cuda_leave(CUcontext previous);
 

@@ -1,4 +1,5 @@
-/* cuBLAS and cuSOLVER handles, one for each kernel lane. The libraries are large, so they load on first use. */
+/* cuBLAS and cuSOLVER handles, one for each kernel lane. The libraries are large, so they load on first use.
+ */
 #include "drivers/cuda/cuda.h"
 
 #include <dlfcn.h>

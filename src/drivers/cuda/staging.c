@@ -1,8 +1,8 @@
 /* Copies between a device and pageable memory.
  *
- * CUDA's own such copies block the caller and run on one core. Here each goes in pieces through a ring of pinned
- * slots. The host half of a piece is a host function on a side stream, which spreads it over a team of threads;
- * events tie that stream to the lane. So the caller never waits, and the two halves overlap. */
+ * CUDA's own such copies block the caller and run on one core. Here each goes in pieces through a ring of
+ * pinned slots. The host half of a piece is a host function on a side stream, which spreads it over a team of
+ * threads; events tie that stream to the lane. So the caller never waits, and the two halves overlap. */
 #include "base/team.h"
 #include "drivers/cuda/cuda.h"
 
@@ -44,8 +44,8 @@ static void copy_share(void *arg, size_t share)
 		size_t row = at / piece->width;
 		size_t column = at % piece->width;
 		size_t length = least(piece->width - column, end - at);
-		memcpy(piece->to + row * piece->to_pitch + column, piece->from + row * piece->from_pitch + column,
-		       length);
+		memcpy(piece->to + row * piece->to_pitch + column,
+		       piece->from + row * piece->from_pitch + column, length);
 		at += length;
 	}
 }

@@ -42,7 +42,8 @@ static unsigned count(void)
 {
 	bool only_cpus = setting_integer(SETTING_OPENCL_ONLY_ON_CPUS);
 	unsigned total = only_cpus ? 0 : find_devices(CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR, 0);
-	return only_cpus || setting_integer(SETTING_OPENCL_ON_CPUS) ? find_devices(CL_DEVICE_TYPE_CPU, total) : total;
+	return only_cpus || setting_integer(SETTING_OPENCL_ON_CPUS) ? find_devices(CL_DEVICE_TYPE_CPU, total)
+								    : total;
 }
 
 static bool describe(struct device *device)
@@ -77,7 +78,8 @@ static bool open_device(struct device *device)
 	cl_int status = CL_OUT_OF_HOST_MEMORY;
 	struct opencl_device *opencl = malloc(sizeof *opencl);
 	if (opencl)
-		*opencl = (struct opencl_device){id, clCreateContext(properties, 1, &id, NULL, NULL, &status)};
+		*opencl =
+			(struct opencl_device){id, clCreateContext(properties, 1, &id, NULL, NULL, &status)};
 	if (check(device, status, "clCreateContext"))
 		device->state = opencl;
 	else
@@ -105,7 +107,8 @@ static void *create_stream(struct lane *lane)
 {
 	const struct opencl_device *opencl = opencl_of(lane->device);
 	cl_int status = CL_SUCCESS;
-	cl_command_queue queue = clCreateCommandQueue(opencl->context, opencl->id, CL_QUEUE_PROFILING_ENABLE, &status);
+	cl_command_queue queue =
+		clCreateCommandQueue(opencl->context, opencl->id, CL_QUEUE_PROFILING_ENABLE, &status);
 	check(lane->device, status, "clCreateCommandQueue");
 	return queue;
 }
@@ -125,11 +128,11 @@ static void copy_line(struct lane *lane, const struct copy *copy)
 	const struct copy_end *from = &copy->from;
 	const struct copy_end *to = &copy->to;
 	if (!from->device)
-		CL_TRY(lane->device, clEnqueueWriteBuffer, lane->stream, (cl_mem)to->base, CL_FALSE, to->offset,
-		       copy->width, (const char *)from->base + from->offset, 0, NULL, NULL);
+		CL_TRY(lane->device, clEnqueueWriteBuffer, lane->stream, (cl_mem)to->base, CL_FALSE,
+		       to->offset, copy->width, (const char *)from->base + from->offset, 0, NULL, NULL);
 	else if (!to->device)
-		CL_TRY(lane->device, clEnqueueReadBuffer, lane->stream, (cl_mem)from->base, CL_FALSE, from->offset,
-		       copy->width, (char *)to->base + to->offset, 0, NULL, NULL);
+		CL_TRY(lane->device, clEnqueueReadBuffer, lane->stream, (cl_mem)from->base, CL_FALSE,
+		       from->offset, copy->width, (char *)to->base + to->offset, 0, NULL, NULL);
 	else
 		CL_TRY(lane->device, clEnqueueCopyBuffer, lane->stream, (cl_mem)from->base, (cl_mem)to->base,
 		       from->offset, to->offset, copy->width, 0, NULL, NULL);
@@ -143,14 +146,17 @@ static void copy_rectangle(struct lane *lane, const struct copy *copy)
 	size_t to_origin[3] = {to->offset % to->pitch, to->offset / to->pitch, 0};
 	size_t region[3] = {copy->width, copy->rows, 1};
 	if (!from->device)
-		CL_TRY(lane->device, clEnqueueWriteBufferRect, lane->stream, (cl_mem)to->base, CL_FALSE, to_origin,
-		       from_origin, region, to->pitch, 0, from->pitch, 0, (const void *)from->base, 0, NULL, NULL);
+		CL_TRY(lane->device, clEnqueueWriteBufferRect, lane->stream, (cl_mem)to->base, CL_FALSE,
+		       to_origin, from_origin, region, to->pitch, 0, from->pitch, 0, (const void *)from->base,
+		       0, NULL, NULL);
 	else if (!to->device)
-		CL_TRY(lane->device, clEnqueueReadBufferRect, lane->stream, (cl_mem)from->base, CL_FALSE, from_origin,
-		       to_origin, region, from->pitch, 0, to->pitch, 0, (void *)to->base, 0, NULL, NULL);
+		CL_TRY(lane->device, clEnqueueReadBufferRect, lane->stream, (cl_mem)from->base, CL_FALSE,
+		       from_origin, to_origin, region, from->pitch, 0, to->pitch, 0, (void *)to->base, 0,
+		       NULL, NULL);
 	else
-		CL_TRY(lane->device, clEnqueueCopyBufferRect, lane->stream, (cl_mem)from->base, (cl_mem)to->base,
-		       from_origin, to_origin, region, from->pitch, 0, to->pitch, 0, 0, NULL, NULL);
+		CL_TRY(lane->device, clEnqueueCopyBufferRect, lane->stream, (cl_mem)from->base,
+		       (cl_mem)to->base, from_origin, to_origin, region, from->pitch, 0, to->pitch, 0, 0,
+		       NULL, NULL);
 }
 
 static void copy_any(struct lane *lane, const struct copy *copy)
@@ -173,16 +179,18 @@ static bool copy_custom(struct lane *lane, const struct custom_copy *copy)
 	bool up = copy->from_node == STARPU_MAIN_RAM;
 	int (*enqueue)(void *, unsigned, void *, unsigned, cl_event *) =
 		up ? methods->ram_to_opencl_async : methods->opencl_to_ram_async;
-	int (*perform)(void *, unsigned, void *, unsigned) = up ? methods->ram_to_opencl : methods->opencl_to_ram;
+	int (*perform)(void *, unsigned, void *, unsigned) =
+		up ? methods->ram_to_opencl : methods->opencl_to_ram;
 	cl_event event = NULL;
 	if (enqueue)
 		enqueue(copy->from, copy->from_node, copy->to, copy->to_node, &event);
 	else if (perform)
 		perform(copy->from, copy->from_node, copy->to, copy->to_node);
-	/* The method may have used a queue of its own, which must be flushed before another can wait for it. */
+	/* The method may have used a queue of its own, which must be flushed before another can wait for it.
+	 */
 	cl_command_queue queue = NULL;
-	if (event && CL_TRY(lane->device, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
-			    &queue, NULL)) {
+	if (event && CL_TRY(lane->device, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE,
+			    sizeof(cl_command_queue), &queue, NULL)) {
 		clFlush(queue);
 		follow(lane, event);
 		clReleaseEvent(event);
@@ -210,8 +218,8 @@ static void record(struct lane *lane, void **event, bool timed)
 static bool completed(struct lane *lane, void *event)
 {
 	cl_int status = CL_QUEUED;
-	if (CL_TRY(lane->device, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-		   NULL) &&
+	if (CL_TRY(lane->device, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+		   &status, NULL) &&
 	    status < 0)
 		check(lane->device, status, "a kernel or a copy");
 	return status == CL_COMPLETE;
@@ -222,8 +230,10 @@ static double elapsed(struct lane *lane, void *start, void *end)
 	(void)lane;
 	cl_ulong from = 0;
 	cl_ulong to = 0;
-	if (clGetEventProfilingInfo(start, CL_PROFILING_COMMAND_END, sizeof from, &from, NULL) != CL_SUCCESS ||
-	    clGetEventProfilingInfo(end, CL_PROFILING_COMMAND_END, sizeof to, &to, NULL) != CL_SUCCESS || to < from)
+	if (clGetEventProfilingInfo(start, CL_PROFILING_COMMAND_END, sizeof from, &from, NULL) !=
+		    CL_SUCCESS ||
+	    clGetEventProfilingInfo(end, CL_PROFILING_COMMAND_END, sizeof to, &to, NULL) != CL_SUCCESS ||
+	    to < from)
 		return -1;
 	return 1e-3 * (double)(to - from);
 }
