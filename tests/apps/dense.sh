@@ -5,17 +5,8 @@ export STARPU_SILENT=1 STARPU_NCPU=2 STARPU_NCUDA=0 STARPU_NOPENCL=0
 gemm=${top_builddir:?}/orrery-gemm
 cholesky=$top_builddir/orrery-cholesky
 
-# expect STATUS PATTERN COMMAND...
-expect() {
-	local -i wanted=$1 status=0
-	local pattern=$2 output
-	shift 2
-	output=$("$@" 2>&1) || status=$?
-	if ((status != wanted)) || [[ ! $output =~ $pattern ]]; then
-		printf '%s\nexited with %d; wanted %d and /%s/ in:\n%s\n' "$*" "$status" "$wanted" "$pattern" "$output"
-		exit 1
-	fi
-}
+# shellcheck source=tests/apps/expect.sh
+source "${top_srcdir:?}/tests/apps/expect.sh"
 
 for program in "$gemm" "$cholesky"; do
 	expect 0 'Usage: orrery-.*--size N .*default 4096' "$program" --help
