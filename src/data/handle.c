@@ -69,13 +69,6 @@ struct replica *replica_make(handle_t *handle, unsigned node)
 	return replica;
 }
 
-static bool is_flat(enum starpu_data_interface_id id)
-{
-	return id == STARPU_VARIABLE_INTERFACE_ID || id == STARPU_VECTOR_INTERFACE_ID ||
-	       id == STARPU_MATRIX_INTERFACE_ID || id == STARPU_BLOCK_INTERFACE_ID ||
-	       id == STARPU_TENSOR_INTERFACE_ID || id == STARPU_VOID_INTERFACE_ID;
-}
-
 handle_t *handle_create(int home, void *interface, struct starpu_data_interface_ops *ops)
 {
 	handle_t *handle = pool_allocate(sizeof *handle);
@@ -91,13 +84,13 @@ handle_t *handle_create(int home, void *interface, struct starpu_data_interface_
 	handle->host.handle = handle;
 	handle->ops = ops;
 	handle->is_void = ops->interfaceid == STARPU_VOID_INTERFACE_ID;
-	handle->cloned = is_flat(ops->interfaceid);
 	handle->home = handle->is_void ? STARPU_MAIN_RAM : home;
 	handle->submission.magic = HANDLE_MAGIC;
 	if (ops->init)
 		ops->init(handle->host.interface);
 	if (ops->register_data_handle)
 		ops->register_data_handle(handle, home, interface);
+	handle->cloned = !replica_on(handle, STARPU_MAXNODES - 1);
 	handle->size = ops->get_size ? ops->get_size(handle) : 0;
 	if (handle->home != NO_NODE) {
 		struct replica *replica = or_die(replica_make(handle, (unsigned)handle->home));

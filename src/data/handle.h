@@ -41,7 +41,8 @@ struct _starpu_data_state {
 	void *user_data;
 	int home;
 	bool is_void;
-	bool cloned; /* other nodes' interfaces are copies of main RAM's */
+	bool cloned; /* its type fills only main RAM's interface, as the dense ones do, and the others are
+			copies */
 
 	/* Under the submission lock; others only peek at the atomic ones. */
 	_Alignas(POOL_GRAIN) struct submission {
