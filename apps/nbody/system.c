@@ -14,7 +14,8 @@ enum {
 	FRAMES = 2, /* captured copies, so that one is taken while another goes to the host */
 	ALIGNMENT = 256,
 	LEAST_CPU_BLOCK = 128,
-	MOST_CPU_BLOCK = 8192,
+	USUAL_CPU_BLOCK = 8192,
+	MOST_CPU_BLOCKS = 256,
 	LEAST_GPU_BLOCK = 16384,
 };
 
@@ -103,8 +104,10 @@ static void choose_blocks(struct system *system, size_t asked)
 		system->where = STARPU_CUDA | STARPU_OPENCL;
 		blocks = gpus == 1 ? 1 : clamp(2 * gpus, 1, count / LEAST_GPU_BLOCK);
 	} else if (!asked) {
-		blocks = clamp(4 * workers, count / MOST_CPU_BLOCK, count / LEAST_CPU_BLOCK);
-		blocks = clamp(blocks, 1, clamp(4 * workers, 256, SIZE_MAX));
+		/* Short tasks even out unequal workers, but their number grows as the square of the blocks.
+		 */
+		size_t busy = workers == 1 ? 1 : clamp(4 * workers, 1, count / LEAST_CPU_BLOCK);
+		blocks = clamp(count / USUAL_CPU_BLOCK, busy, MOST_CPU_BLOCKS);
 	}
 	system->block_count =
 		clamp(blocks, divide_up(count, NBODY_MOST_IN_BLOCK), divide_up(count, NBODY_CHUNK));

@@ -17,7 +17,7 @@ static struct app_cl_program program = {.name = "the N-body kernels", .source = 
 void nbody_opencl_start(const struct nbody_method *method)
 {
 	snprintf(build_options, sizeof build_options,
-		 "-DFORCE_BYTES=%zu -DSTATE_BYTES=%zu -DLAW=%d -DMETHOD=%d",
+		 "-w -DFORCE_BYTES=%zu -DSTATE_BYTES=%zu -DLAW=%d -DMETHOD=%d",
 		 nbody_force_size(method->precision), nbody_state_size(method->precision), method->law,
 		 method->kernel);
 	program.needs_double = method->precision != NBODY_SINGLE;

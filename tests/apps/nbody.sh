@@ -31,6 +31,10 @@ expect 0 'effective GFlop/s.* 64 .* 128 .* 256 ' "$nbody" --num_min 64 --num_max
 expect 0 '.' "${small[@]}" --file '<a&b>' --no-snapshots
 expect 0 '&#60;a&#38;b&#62;.*Energy error.*Virial ratio.*<circle' cat 'log/<a&b>_run.svg'
 
+# One checked run on every kind of worker that there is.
+expect 0 'forces +within' env -u STARPU_NCUDA -u STARPU_NOPENCL STARPU_OPENCL_ON_CPUS=1 STARPU_SCHED=eager \
+	"$nbody" --finish 0.125 --kernel plain --threads 64 --blocks 6 --no-snapshots
+
 printf 'm,x,y,z,vx,vy,vz\r\n1,0,0,0,0,0,0\r\n1e-3,1,0,0,0,1,0\r\n' >orbit.csv
 expect 0 '2 bodies, hermite' "$nbody" --initial orbit.csv --integrator hermite --softening 0 --finish 1 --no-snapshots
 printf '1,0,0,0,0,0,0\n' >>orbit.csv
