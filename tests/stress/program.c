@@ -127,11 +127,11 @@ void run_program(unsigned seed, feature_set allowed, unsigned max_cpus, bool has
 	struct submitter submitters[MAX_SUBMITTERS];
 	pthread_t threads[MAX_SUBMITTERS];
 	unsigned count = sometimes(&root, THREADS, 2) ? 2 + draw(&root, MAX_SUBMITTERS - 1) : 1;
-	for (unsigned i = 0; i < count; i++) {
+	for (unsigned i = 0; i < MAX_SUBMITTERS; i++) {
 		submitters[i] = root;
 		submitters[i].index = i;
 		submitters[i].random = (struct app_random){.seed = app_random_bits(&root.random)};
-		if (i > 0)
+		if (i > 0 && i < count)
 			require(pthread_create(&threads[i], NULL, submit_steps, &submitters[i]) == 0,
 				"cannot start a thread");
 	}
