@@ -47,6 +47,7 @@ include m4/on-starpu.mk
 
 if ORRERY_ENGINE
 include src/local.mk
+include src/trace/local.mk
 include pkgconfig/local.mk
 endif
 

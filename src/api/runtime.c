@@ -2,6 +2,7 @@
 #include "worker/runtime.h"
 
 #include "api/check.h"
+#include "api/tracing.h"
 #include "graph/failure.h"
 #include "graph/task.h"
 #include "worker/worker.h"
@@ -39,6 +40,12 @@ int starpu_conf_noworker(struct starpu_conf *conf)
 	return 0;
 }
 
+static void stop(void)
+{
+	runtime_close(profiling_stop);
+	tracing_stop();
+}
+
 static int start(const struct starpu_conf *conf)
 {
 	if (conf->magic != CONF_MAGIC)
@@ -51,8 +58,13 @@ static int start(const struct starpu_conf *conf)
 		conf->global_sched_ctx_max_priority == -1 ? INT_MAX : conf->global_sched_ctx_max_priority;
 	task_resubmit = starpu_task_submit;
 	int status = runtime_open(conf);
-	if (!status && (status = runtime_start_threads()))
-		runtime_close();
+	if (status)
+		return status;
+	profiling_start();
+	status = tracing_start();
+	status = status ? status : runtime_start_threads();
+	if (status)
+		stop();
 	return status;
 }
 
@@ -77,7 +89,7 @@ void starpu_shutdown(void)
 	require(check_may_block(__func__));
 	pthread_mutex_lock(&lock);
 	if (depth && --depth == 0)
-		runtime_close();
+		stop();
 	pthread_mutex_unlock(&lock);
 }
 

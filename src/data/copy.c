@@ -1,6 +1,7 @@
 #include "data/copy.h"
 
 #include "data/replica.h"
+#include "trace/tally.h"
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -81,12 +82,16 @@ static void record_pace(const struct timer *timer, double microseconds)
 	estimate_add(timer->subject, microseconds / (double)timer->detail);
 }
 
-static struct mark *maybe_time(struct lane *lane, struct estimate *link, size_t size)
+static struct mark *maybe_time(struct lane *lane, const handle_t *handle, unsigned from, unsigned to)
 {
+	struct estimate *link = link_between(from, to);
 	bool due = load_relaxed(&link->count) < ESTIMATE_WINDOW ||
 		   load_relaxed(&lane->issued) % TIMED_PERIOD == 0;
-	return size >= TIMED_SIZE && due ? lane_start_timer(lane, (struct timer){record_pace, link, size})
-					 : NULL;
+	struct timer timer = {due && handle->size >= TIMED_SIZE ? record_pace : NULL, link, handle->size};
+	struct operation copy = {
+		{TRACE_COPY, .place = (uint16_t)(from << 8 | to), .name = handle->number, .id = handle->size},
+		.worker = NO_WORKER};
+	return lane_start_timer(lane, timer, observing_events() ? &copy : NULL);
 }
 
 static void run_method(struct replica *from, struct replica *to, struct lane *lane)
@@ -114,7 +119,7 @@ int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 		return -EINPROGRESS;
 	}
 	lane_follow(lane, from->ready);
-	struct mark *timed = maybe_time(lane, link_between(from->node, to->node), handle->size);
+	struct mark *timed = maybe_time(lane, handle, from->node, to->node);
 	run_method(from, to, lane);
 	to->ready = lane_issue(lane, copy_time(from->node, to->node, handle->size, true), timed);
 	to->valid = true;
@@ -122,6 +127,7 @@ int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 	handle_note_use(handle, to->ready);
 	nodes[from->node].bytes_out += handle->size;
 	nodes[to->node].bytes_in += handle->size;
+	tally_copy(from->node, to->node, handle->size);
 	return 0;
 }
 

@@ -83,6 +83,8 @@ handle_t *handle_create(int home, void *interface, struct starpu_data_interface_
 	}
 	handle->host.handle = handle;
 	handle->ops = ops;
+	static _Atomic uint32_t made;
+	handle->number = atomic_fetch_add_explicit(&made, 1, memory_order_relaxed) % TRACE_MAX_HANDLES + 1;
 	handle->is_void = ops->interfaceid == STARPU_VOID_INTERFACE_ID;
 	handle->home = handle->is_void ? STARPU_MAIN_RAM : home;
 	handle->submission.magic = HANDLE_MAGIC;

@@ -40,6 +40,7 @@ struct _starpu_data_state {
 	char *name;
 	void *user_data;
 	int home;
+	uint32_t number; /* for traces, from 1 */
 	bool is_void;
 	bool cloned; /* its type fills only main RAM's interface, as the dense ones do, and the others are
 			copies */

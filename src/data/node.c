@@ -153,6 +153,8 @@ uintptr_t node_allocate(unsigned id, size_t size, int flags)
 		id == STARPU_MAIN_RAM ? allocate_on_host(size, flags) : arena_allocate(node->arena, size);
 	if (!base)
 		atomic_fetch_sub(&node->used, charge);
+	else if (charge)
+		observe_moment(TRACE_MEMORY, id, 0, used + charge);
 	return base;
 }
 
@@ -169,4 +171,6 @@ void node_release(unsigned id, uintptr_t base, size_t size, int flags)
 	size_t used = load_relaxed(&nodes[id].used);
 	while (!atomic_compare_exchange_weak(&nodes[id].used, &used, used > charge ? used - charge : 0))
 		;
+	if (charge)
+		observe_moment(TRACE_MEMORY, id, 0, load_relaxed(&nodes[id].used));
 }

@@ -131,8 +131,10 @@ int evict_one(unsigned node, struct fence *wait)
 		bool dirty = is_only_copy(victim);
 		struct fence fence = {0};
 		int result = dirty && saves == SAVES_STARTED ? -EINPROGRESS : replica_evict(victim, &fence);
-		if (!result)
+		if (!result) {
+			observe_moment(TRACE_EVICT, node, victim->handle->number, victim->handle->size);
 			return 0;
+		}
 		if (result != -EINPROGRESS)
 			continue;
 		searched++;

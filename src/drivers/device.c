@@ -64,6 +64,7 @@ void device_close(struct device *device)
 {
 	for (unsigned i = 0; i < device->lane_count; i++)
 		lane_close(&device->lanes[i]);
+	anchor_close(device);
 	if (device->state)
 		device->driver->close(device);
 	free(device);

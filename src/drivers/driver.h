@@ -33,6 +33,7 @@ struct device {
 	bool pipelined;
 	atomic_bool failed;
 	char failure[CAUSE_SIZE];
+	struct anchor anchor;
 	struct estimate links[LINK_KINDS]; /* microseconds per byte */
 	OWN_LINES _Atomic double clock;    /* see lane.h */
 	struct lane lanes[MOST_LANES];

@@ -13,6 +13,8 @@ struct mark {
 	uint64_t number;
 	double time;
 	struct timer timer;
+	bool observed;
+	struct lap lap;            /* if it is */
 	void *plain, *start, *end; /* events, made on first use; a timed mark uses the last two */
 };
 
@@ -21,9 +23,14 @@ static struct mark *mark_of(struct link *link)
 	return link ? container_of(link, struct mark, link) : NULL;
 }
 
+static bool is_timed(const struct mark *mark)
+{
+	return mark->timer.record || mark->observed;
+}
+
 static void *event_of(const struct mark *mark)
 {
-	return mark->timer.record ? mark->end : mark->plain;
+	return is_timed(mark) ? mark->end : mark->plain;
 }
 
 static struct mark *spare_mark(struct lane *lane, struct timer timer)
@@ -34,17 +41,20 @@ static struct mark *spare_mark(struct lane *lane, struct timer timer)
 	else
 		mark = or_die(calloc(1, sizeof *mark));
 	mark->timer = timer;
+	mark->observed = false;
 	return mark;
 }
 
 /* A driver that fails marks its device as failed, after which lane_poll looks at no event. */
 static void record(struct lane *lane, struct mark *mark)
 {
-	bool timed = mark->timer.record;
+	bool timed = is_timed(mark);
 	mark->number = load_relaxed(&lane->issued);
 	mark->time = lane->marked_time = load_relaxed(&lane->time);
 	if (!device_failed(lane->device))
 		lane->device->driver->record(lane, timed ? &mark->end : &mark->plain, timed);
+	if (mark->observed)
+		stopwatch_issued(lane, &mark->lap, mark->number);
 	list_append(&lane->marks, &mark->link);
 	store_relaxed(&lane->marked, mark->number);
 }
@@ -55,14 +65,20 @@ static void mark_through(struct lane *lane, uint64_t number)
 		record(lane, spare_mark(lane, (struct timer){0}));
 }
 
-struct mark *lane_start_timer(struct lane *lane, struct timer timer)
+struct mark *lane_start_timer(struct lane *lane, struct timer timer, const struct operation *observed)
 {
-	if (device_failed(lane->device))
+	if ((!timer.record && !observed) || device_failed(lane->device))
 		return NULL;
 	spin_lock(&lane->lock);
 	struct mark *mark = spare_mark(lane, timer);
 	spin_unlock(&lane->lock);
-	lane->device->driver->record(lane, &mark->start, true);
+	if (observed) {
+		mark->observed = true;
+		mark->lap = (struct lap){*observed, .own_start = timer.record};
+		stopwatch_begin(lane, &mark->lap);
+	}
+	if (!observed || mark->lap.own_start)
+		lane->device->driver->record(lane, &mark->start, true);
 	return mark;
 }
 
@@ -134,6 +150,7 @@ void lane_follow(struct lane *lane, struct fence fence)
 	uint64_t covered = wait_in_stream(lane, fence);
 	spin_lock(&lane->lock);
 	*followed = covered;
+	lane->stopwatch.open_number = 0;
 	spin_unlock(&lane->lock);
 }
 
@@ -159,6 +176,14 @@ static void write_off(struct lane *lane)
 		retire(lane, mark_of(lane->marks.first));
 }
 
+static void read_timer(struct lane *lane, struct mark *mark)
+{
+	double length = mark->observed ? stopwatch_read(lane, &mark->lap, mark->start, &mark->end)
+				       : lane->device->driver->elapsed(lane, mark->start, mark->end);
+	if (length >= 0 && mark->timer.record)
+		mark->timer.record(&mark->timer, length);
+}
+
 bool lane_poll(struct lane *lane)
 {
 	uint64_t before = load_relaxed(&lane->completed);
@@ -168,9 +193,8 @@ bool lane_poll(struct lane *lane)
 	struct mark *mark = NULL;
 	while ((mark = mark_of(lane->marks.first)) && !device_failed(lane->device) &&
 	       driver->completed(lane, event_of(mark))) {
-		double length = mark->timer.record ? driver->elapsed(lane, mark->start, mark->end) : -1;
-		if (length >= 0)
-			mark->timer.record(&mark->timer, length);
+		if (is_timed(mark))
+			read_timer(lane, mark);
 		retire(lane, mark);
 	}
 	if (device_failed(lane->device))
@@ -236,5 +260,7 @@ void lane_close(struct lane *lane)
 				driver->destroy_event(lane, events[i]);
 		free(mark);
 	}
+	if (lane->stopwatch.event)
+		driver->destroy_event(lane, lane->stopwatch.event);
 	driver->destroy_stream(lane);
 }

@@ -11,6 +11,7 @@
 #include "base/heap.h"
 #include "base/list.h"
 #include "base/sync.h"
+#include "drivers/stopwatch.h"
 
 /* Two for copies, and the rest for kernels. */
 enum { LANES_PER_WORKER = 4, MOST_LANES = 18 };
@@ -33,6 +34,7 @@ struct lane {
 	double marked_time;
 	struct list marks, spare_marks;
 	struct heap waiters;
+	struct stopwatch stopwatch;
 	uint64_t followed[MOST_LANES]; /* how far this lane is already ordered after each other one */
 };
 
@@ -50,8 +52,9 @@ struct timer {
 	size_t detail;
 };
 
-/* Call just before enqueuing an operation to be timed, and give the result, even null, to lane_issue. */
-struct mark *lane_start_timer(struct lane *lane, struct timer timer);
+/* Call just before enqueuing an operation, and give the result, even null, to lane_issue. It is timed if the
+ * timer is not zeroed, or if it is observed. */
+struct mark *lane_start_timer(struct lane *lane, struct timer timer, const struct operation *observed);
 void lane_cancel_timer(struct lane *lane, struct mark *timed);
 /* Call just after enqueuing an operation, with its predicted length. */
 struct fence lane_issue(struct lane *lane, double length, struct mark *timed);

@@ -1,6 +1,7 @@
 #include "graph/gate.h"
 
 #include "graph/progress.h"
+#include "trace/observe.h"
 #include <inttypes.h>
 #include <search.h>
 
@@ -19,6 +20,7 @@ struct edge {
 
 struct vertex {
 	starpu_tag_t id; /* first, as the key of the tree of tags */
+	uint64_t serial; /* for traces */
 	bool is_tag, done;
 	bool forgotten; /* its task or tag is gone */
 	bool may_cycle; /* its task has started, or regenerates */
@@ -34,11 +36,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static void *tags;
 static struct list vertices;
+static uint64_t serials;
 
 static struct vertex *new_vertex(void)
 {
 	struct vertex *vertex = or_die(pool_allocate(sizeof *vertex));
-	*vertex = (struct vertex){.users = 1};
+	*vertex = (struct vertex){.serial = ++serials, .users = 1};
 	list_append(&vertices, &vertex->link);
 	return vertex;
 }
@@ -130,6 +133,8 @@ static void add_edge(struct vertex *source, struct vertex *target, bool at_end)
 	struct gate *gate = at_end ? &target->end : &target->start;
 	gate->needed++;
 	gate->arrived += source->done;
+	if (!at_end)
+		observe_relation(TRACE_EDGE, target->serial, source->serial);
 }
 
 static bool leads_to(const struct vertex *from, const struct vertex *to, unsigned *budget)
@@ -234,8 +239,9 @@ bool gate_pass_end(struct job *job)
 }
 
 /* Edges to what is gone are dropped here, so that a task that lives long does not collect them. */
-static void complete(struct vertex *vertex, struct heap *freed)
+static void complete(struct vertex *vertex, uint64_t job_number, struct heap *freed)
 {
+	observe_relation(TRACE_VERTEX, vertex->serial, job_number);
 	unsigned kept = 0;
 	for (unsigned i = 0; i < vertex->edge_count; i++) {
 		struct edge edge = vertex->edges[i];
@@ -252,17 +258,18 @@ static void complete(struct vertex *vertex, struct heap *freed)
 		pthread_cond_broadcast(&changed);
 }
 
-void *gate_complete(struct starpu_task *task)
+void *gate_complete(const struct job *job)
 {
+	struct starpu_task *task = job->task;
 	struct heap freed = {0};
 	pthread_mutex_lock(&lock);
 	struct vertex *vertex = task_vertex(task);
 	vertex->users++;
 	task->status = STARPU_TASK_FINISHED;
 	task->orrery_job = NULL;
-	complete(vertex, &freed);
+	complete(vertex, job->number, &freed);
 	if (task->use_tag)
-		complete(tag_vertex(task->tag_id), &freed);
+		complete(tag_vertex(task->tag_id), job->number, &freed);
 	unlock_and_resume(&freed);
 	return vertex;
 }
@@ -335,7 +342,7 @@ void gate_notify_tag(starpu_tag_t id, bool notify, bool restart)
 	pthread_mutex_lock(&lock);
 	struct vertex *tag = tag_vertex(id);
 	if (notify && !tag->done)
-		complete(tag, &freed);
+		complete(tag, 0, &freed);
 	tag->done &= !restart;
 	unlock_and_resume(&freed);
 }

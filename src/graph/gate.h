@@ -27,7 +27,7 @@ void gate_submitted(struct job *job);
 bool gate_pass_start(struct job *job);
 bool gate_pass_end(struct job *job);
 /* Marks the task and its tag done, and resumes what waited for them. Returns a token for gate_terminate. */
-void *gate_complete(struct starpu_task *task);
+void *gate_complete(const struct job *job);
 /* Counts the job, and wakes those who wait for its task. That task may already be gone. */
 void gate_terminate(void *token);
 

@@ -2,6 +2,7 @@
 
 #include "graph/exclusion.h"
 #include "graph/guard.h"
+#include "graph/observe.h"
 #include "graph/progress.h"
 #include "graph/ticket.h"
 
@@ -132,6 +133,8 @@ void job_submit(struct job *job)
 {
 	spin_lock(&submitter.lock);
 	take_tickets(job);
+	if (unlikely(observing()))
+		observe_submission(job);
 	uint64_t number = job->number;
 	bool in_ring = (job->flags & JOB_PLAIN) && ring_put(job);
 	spin_unlock(&submitter.lock);

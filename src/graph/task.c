@@ -2,6 +2,7 @@
 
 #include "graph/failure.h"
 #include "graph/gate.h"
+#include "graph/observe.h"
 #include "graph/progress.h"
 #include "graph/submit.h"
 #include <errno.h>
@@ -37,6 +38,7 @@ void task_clean(struct starpu_task *task)
 {
 	if (task->starpu_private)
 		gate_forget_task(task);
+	free_if(task->profiling_info, (void **)&task->profiling_info);
 	free_if(task->cl_arg_free, &task->cl_arg);
 	free_if(task->callback_arg_free, &task->callback_arg);
 	free_if(task->epilogue_callback_arg_free, &task->epilogue_callback_arg);
@@ -159,6 +161,7 @@ struct starpu_task *job_task(struct job *job)
 		       : job->number   ? STARPU_TASK_READY
 				       : STARPU_TASK_BLOCKED;
 	task->sched_ctx = job->context;
+	observe_start_profile(task);
 	task->orrery_job = job;
 	if (job->arg_size) {
 		task->cl_arg = memcpy(or_die(malloc(job->arg_size)), job_inline_arg(job), job->arg_size);
@@ -226,7 +229,7 @@ void task_finish(struct job *job)
 		job_release(job);
 	bool observed = !task_is_unobserved(task);
 	bool disposable = task->detach && task->destroy;
-	void *token = observed ? gate_complete(task) : NULL;
+	void *token = observed ? gate_complete(job) : NULL;
 	if (!observed)
 		task->status = STARPU_TASK_FINISHED;
 	/* A callback may submit its own task again, or free it, so only a disposable task is looked at after

@@ -6,14 +6,17 @@
 #include <starpu_config.h>
 
 #include <starpu_bitmap.h>
+#include <starpu_bound.h>
 #include <starpu_cublas.h>
 #include <starpu_cuda.h>
 #include <starpu_data.h>
 #include <starpu_data_filters.h>
 #include <starpu_data_interfaces.h>
+#include <starpu_fxt.h>
 #include <starpu_hash.h>
 #include <starpu_helper.h>
 #include <starpu_perfmodel.h>
+#include <starpu_profiling.h>
 #include <starpu_rand.h>
 #include <starpu_scheduler.h>
 #include <starpu_stdlib.h>

@@ -8,6 +8,7 @@
 
 #include "data/forecast.h"
 #include "graph/gate.h"
+#include "graph/observe.h"
 #include "graph/progress.h"
 #include "graph/task.h"
 #include "sched/model.h"
@@ -108,6 +109,16 @@ static bool can_release_early(const struct job *job)
 	return true;
 }
 
+static struct mark *start_timer(const struct job *job, struct lane *lane, struct timer timer,
+				bool asynchronous)
+{
+	if (likely(!(observing() & OBSERVER_TIMING)))
+		return lane_start_timer(lane, timer, NULL);
+	struct operation operation = observe_describe(job);
+	operation.event.flags = asynchronous ? 0 : TRACE_SYNCHRONOUS;
+	return lane_start_timer(lane, timer, &operation);
+}
+
 static void launch(struct worker *self, struct job *job, struct lane *lane)
 {
 	if (self->searching)
@@ -122,7 +133,8 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	length = known ? length : fmax(length, depth() / 4);
 	bool timed = load_relaxed(&entry->timings[slot].estimate.count) < ESTIMATE_WINDOW ||
 		     length >= LONG_KERNEL || ++self->untimed % TIMING_PERIOD == 0;
-	struct mark *timer = timed ? lane_start_timer(lane, model_timer(entry, slot)) : NULL;
+	struct mark *timer =
+		start_timer(job, lane, timed ? model_timer(entry, slot) : (struct timer){0}, asynchronous);
 	this_lane = lane;
 	bool ran = job_execute(self, job);
 	this_lane = NULL;

@@ -2,6 +2,7 @@
 #include "worker/worker.h"
 
 #include "graph/failure.h"
+#include "graph/observe.h"
 #include "graph/task.h"
 #include "sched/model.h"
 #include <errno.h>
@@ -84,7 +85,12 @@ bool job_execute(struct worker *self, struct job *job)
 					       : job->accesses[i].handle->host.interface;
 	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
 	this_job = job;
-	codelet_function(job->cl, machine.workers[self->id].kind, job->implementation)(buffers, arg);
+	starpu_cpu_func_t function =
+		codelet_function(job->cl, machine.workers[self->id].kind, job->implementation);
+	if (unlikely(observing()))
+		observe_call(job, function, buffers, arg);
+	else
+		function(buffers, arg);
 	this_job = NULL;
 	if (buffers != few)
 		free((void *)buffers);

@@ -14,6 +14,7 @@
 #include "worker/worker.h"
 
 #include "graph/progress.h"
+#include "trace/tally.h"
 
 struct regime regime = {.soloist = NO_WORKER};
 
@@ -153,5 +154,7 @@ void idle_wait(struct worker *self)
 			clock_spin(LOOK_PERIOD);
 		}
 	}
+	tally_sleep(self->id, true);
 	idle_sleep(self, FOREVER, has_anything);
+	tally_sleep(self->id, false);
 }

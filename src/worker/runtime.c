@@ -153,11 +153,13 @@ static void drop_handles(void)
 	}
 }
 
-void runtime_close(void)
+void runtime_close(void (*last_look)(void))
 {
 	while (runtime_resume())
 		;
 	progress_wait(0);
+	if (last_look)
+		last_look();
 	drop_handles();
 	atomic_store(&regime.stopping, true);
 	wake_all();

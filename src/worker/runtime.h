@@ -9,8 +9,8 @@
  * nothing. */
 int runtime_open(const struct starpu_conf *conf);
 int runtime_start_threads(void);
-/* Waits for all jobs, and undoes both. */
-void runtime_close(void);
+/* Waits for all jobs, and undoes both. In between it calls `last_look`, unless that is null. */
+void runtime_close(void (*last_look)(void));
 
 void runtime_pause(void);
 /* Returns false if the runtime was not paused. */

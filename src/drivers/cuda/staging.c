@@ -129,6 +129,7 @@ void staging_copy(struct lane *lane, const struct copy *copy)
 	struct staging **own = &cuda_of(device)->staging[lane->index];
 	if (!*own)
 		*own = staging_create(device);
+	lane->stopwatch.staged = true;
 	size_t width = least(copy->width, SLOT_SIZE);
 	size_t rows = SLOT_SIZE / width;
 	struct slot *last = NULL;

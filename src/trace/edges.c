@@ -1,0 +1,144 @@
+/* Derives the dependencies between tasks. The runtime keeps none for data, only each handle's accesses in
+ * order, so they are found as it finds them: a group of accesses waits for the group before it. */
+#include "trace/reading.h"
+
+/* Sorts copies by when they ended. */
+struct arrival {
+	uint64_t end;
+	struct run_copy copy;
+};
+
+static bool add_edge(struct run *run, uint32_t from, uint32_t to, run_text_t handle_name)
+{
+	if (from == to || from == RUN_NONE || to == RUN_NONE)
+		return true;
+	struct run_edge *edge = table_add(&run->edges, 1, sizeof *edge);
+	if (edge)
+		*edge = (struct run_edge){from, to, handle_name};
+	return edge != NULL;
+}
+
+/* Makes group [middle, end) wait for group [first, middle). Where both have several members, only the first
+ * of the later group gets an edge from each, and the others one from the member that ended last: the count of
+ * edges stays linear, and every task still becomes ready at the right time. */
+static bool join_groups(struct run *run, const struct task_access *first, const struct task_access *middle,
+			const struct task_access *end)
+{
+	const struct run_task *tasks = run->tasks.items;
+	run_text_t name = run_handle_name(run, first->handle);
+	uint32_t latest = first->task;
+	for (const struct task_access *before = first; before < middle; before++) {
+		if (!add_edge(run, before->task, middle->task, name))
+			return false;
+		latest = tasks[before->task].end > tasks[latest].end ? before->task : latest;
+	}
+	for (const struct task_access *after = middle + 1; after < end; after++)
+		if (!add_edge(run, latest, after->task, name))
+			return false;
+	return true;
+}
+
+static bool add_data_edges(struct reading *reading)
+{
+	const struct task_access *accesses = reading->accesses.items;
+	size_t count = reading->accesses.count;
+	for (size_t previous = 0, first = 0, end = 0; first < count; previous = first, first = end) {
+		const struct task_access *group = &accesses[first];
+		end = first + 1;
+		while (group->mode != TRACE_WRITE && end < count && accesses[end].handle == group->handle &&
+		       accesses[end].mode == group->mode)
+			end++;
+		if (first > 0 && accesses[previous].handle == group->handle &&
+		    !join_groups(reading->run, &accesses[previous], group, &accesses[end]))
+			return false;
+	}
+	return true;
+}
+
+/* A vertex that several tasks complete in turn stands for one of them. */
+static uint32_t task_of(const struct reading *reading, uint64_t vertex)
+{
+	const struct relation *vertices = reading->vertices.items;
+	size_t v = table_find(&reading->vertices, sizeof *vertices, vertex);
+	if (v == reading->vertices.count || vertices[v].id != vertex)
+		return RUN_NONE;
+	const struct run_task *tasks = reading->run->tasks.items;
+	size_t i = table_find(&reading->run->tasks, sizeof *tasks, vertices[v].other);
+	return i < reading->run->tasks.count && tasks[i].key == vertices[v].other ? (uint32_t)i : RUN_NONE;
+}
+
+static bool add_explicit_edges(struct reading *reading)
+{
+	bool ok = table_sort(&reading->vertices, sizeof(struct relation));
+	const struct relation *edges = reading->explicit_edges.items;
+	for (size_t i = 0; ok && i < reading->explicit_edges.count; i++)
+		ok = add_edge(reading->run, task_of(reading, edges[i].other), task_of(reading, edges[i].id),
+			      0);
+	return ok;
+}
+
+static bool sort_copies(struct run *run)
+{
+	struct table order = {0};
+	struct run_copy *copies = run->copies.items;
+	struct arrival *arrivals = table_add(&order, run->copies.count, sizeof *arrivals);
+	for (size_t i = 0; arrivals && i < order.count; i++)
+		arrivals[i] = (struct arrival){(uint64_t)copies[i].end, copies[i]};
+	bool ok = arrivals && table_sort(&order, sizeof *arrivals);
+	arrivals = order.items;
+	for (size_t i = 0; ok && i < order.count; i++)
+		copies[i] = arrivals[i].copy;
+	table_free(&order);
+	return ok && table_sort(&run->copies, sizeof *copies);
+}
+
+/* When the handle last reached `node` before `deadline`, or 0. */
+static int64_t last_arrival(const struct run *run, uint64_t handle, uint32_t node, int64_t deadline)
+{
+	const struct run_copy *copies = run->copies.items;
+	const struct run_link *links = run->links.items;
+	size_t first = table_find(&run->copies, sizeof *copies, handle);
+	size_t low = first;
+	size_t high = table_find(&run->copies, sizeof *copies, handle + 1);
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (copies[middle].end <= deadline)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low; i > first && low - i < TRACE_MAX_NODES; i--)
+		if (links[copies[i - 1].link].to == node)
+			return copies[i - 1].end;
+	return 0;
+}
+
+static void note_arrivals(struct reading *reading)
+{
+	/* A copy and the kernel that waits for it are timed on different streams, which may disagree
+	 * slightly. */
+	enum { SKEW_NS = 2000 };
+	struct run *run = reading->run;
+	const struct run_worker *workers = run->workers.items;
+	const struct task_access *accesses = reading->accesses.items;
+	for (size_t i = 0; run->copies.count && i < reading->accesses.count; i++) {
+		struct run_task *task = (struct run_task *)run->tasks.items + accesses[i].task;
+		if (task->worker == RUN_NONE)
+			continue;
+		int64_t end = last_arrival(run, accesses[i].handle, workers[task->worker].node,
+					   task->start + SKEW_NS);
+		end = end < task->start ? end : task->start;
+		task->arrived = end > task->arrived ? end : task->arrived;
+	}
+}
+
+bool reading_derive_edges(struct reading *reading)
+{
+	struct run *run = reading->run;
+	if (!table_sort(&reading->accesses, sizeof(struct task_access)) || !sort_copies(run))
+		return false;
+	note_arrivals(reading);
+	bool ok = add_data_edges(reading) && add_explicit_edges(reading);
+	table_free(&reading->accesses);
+	return ok && table_sort(&run->edges, sizeof(struct run_edge));
+}
