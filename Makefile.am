@@ -62,6 +62,7 @@ include apps/gemm/local.mk
 include apps/cholesky/local.mk
 include apps/nbody/local.mk
 include apps/bench/local.mk
+include apps/orrery/local.mk
 
 # Tests
 include tests/install/local.mk
@@ -70,3 +71,4 @@ include tests/api/local.mk
 include tests/stress/local.mk
 include tests/apps/dense.mk
 include tests/apps/nbody.mk
+include tests/trace/local.mk
