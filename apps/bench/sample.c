@@ -8,7 +8,6 @@
 #include "graph.h"
 
 static const double shortest_task = 0x1p-24; /* seconds: about 60 ns */
-static const double longest_task = 0x1p-11;  /* about 0.5 ms */
 
 /* One peer's runs of one row. */
 struct series {
@@ -16,6 +15,7 @@ struct series {
 	struct work work;
 	enum verdict verdict;
 	double task_seconds; /* where the search for the smallest task starts */
+	double gave_up_at;   /* a length of task that was too small, and too long to double; 0 if none was */
 	double values[MAX_RUNS];
 };
 
@@ -77,14 +77,23 @@ static double efficiency(struct series *series, double task_seconds, const struc
 	return task_seconds / (seconds_a_task * series->runner->workers);
 }
 
+/* On a busy machine no task is efficient, so the search stops where a run would take seconds. */
+static double longest_task(const struct series *series, const struct effort *effort)
+{
+	return fmax(effort->seconds, 0.1) * 10 * series->runner->workers / GRAPH_CHOLESKY_TASKS;
+}
+
 /* Halves or doubles the task until the efficiency crosses one half, then interpolates. */
 static double smallest_task(struct series *series, const struct effort *effort)
 {
 	double length = series->task_seconds;
 	double here = efficiency(series, length, effort);
 	double factor = here < 0.5 ? 2 : 0.5;
-	while (series->verdict == VERDICT_MEASURED && length * factor >= shortest_task &&
-	       length * factor <= longest_task) {
+	while (series->verdict == VERDICT_MEASURED && length * factor >= shortest_task) {
+		if (factor > 1 && length * factor > longest_task(series, effort)) {
+			series->gave_up_at = length;
+			break;
+		}
 		double next = efficiency(series, length * factor, effort);
 		if ((next < 0.5) != (here < 0.5)) {
 			series->task_seconds = length;
@@ -132,7 +141,7 @@ static struct figure summarise(struct series *series, size_t runs)
 	qsort(values, runs, sizeof *values, by_value);
 	figure.median = (values[(runs - 1) / 2] + values[runs / 2]) / 2;
 	figure.spread = figure.median > 0 ? (values[runs - 1] - values[0]) / 2 / figure.median : 0;
-	figure.beyond = series->work.measure == MEASURE_SMALLEST_TASK && figure.median >= longest_task;
+	figure.beyond = series->gave_up_at > 0 && figure.median >= series->gave_up_at;
 	return figure;
 }
 

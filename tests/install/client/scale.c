@@ -22,7 +22,7 @@ static void call_the_libraries(void)
 #ifdef STARPU_USE_CUDA
 	(void)cudaGetErrorName(cudaSuccess);
 #endif
-#ifdef STARPU_USE_OPENCL
+#if defined(STARPU_USE_OPENCL) && !defined(__CUDACC__)
 	(void)clReleaseEvent(NULL);
 #endif
 }
