@@ -32,20 +32,22 @@ static int block_tiles(const struct dense_matrix *c)
 	return blas_min(dense_tile_count(c->count, 2), dense_tile_count(BLOCK_SIDE, c->shape.tile));
 }
 
-/* Adds tile column k of A times tile row k of B to the block of C at (top, left). */
-static void submit_step(const struct dense_matrix *matrices, int top, int left, int k, int priority)
+/* Submits all the products for the tiles of C in rows [top, bottom) and columns [left, right), one tile
+ * column of A after another, with falling priorities. */
+static void submit_block(const struct dense_matrix *matrices, int top, int bottom, int left, int right,
+			 int *priority)
 {
 	int count = matrices[C].count;
-	int block = block_tiles(&matrices[C]);
-	for (int j = left; j < blas_min(left + block, count); j++)
-		for (int i = top; i < blas_min(top + block, count); i++) {
-			starpu_data_handle_t c = dense_handle(&matrices[C], i, j);
-			dense_submit(&blas_gemm, priority,
-				     (starpu_data_handle_t[]){dense_handle(&matrices[A], i, k),
-							      dense_handle(&matrices[B], k, j), c});
-			if (k == count - 1)
-				starpu_data_wont_use(c);
-		}
+	for (int k = 0; k < count; k++, --*priority)
+		for (int j = left; j < right; j++)
+			for (int i = top; i < bottom; i++) {
+				starpu_data_handle_t handles[] = {dense_handle(&matrices[A], i, k),
+								  dense_handle(&matrices[B], k, j),
+								  dense_handle(&matrices[C], i, j)};
+				dense_submit(&blas_gemm, *priority, handles);
+				if (k == count - 1)
+					starpu_data_wont_use(handles[C]);
+			}
 }
 
 static void solve(struct dense_problem *problem)
@@ -53,11 +55,16 @@ static void solve(struct dense_problem *problem)
 	int count = problem->matrices[C].count;
 	int block = block_tiles(&problem->matrices[C]);
 	int blocks = dense_tile_count(count, block);
-	int priority = blocks * blocks * count;
+	int priority = (blocks * blocks + block) * count;
 	for (int left = 0; left < count; left += block)
-		for (int top = 0; top < count; top += block)
-			for (int k = 0; k < count; k++)
-				submit_step(problem->matrices, top, left, k, priority--);
+		for (int top = 0; top < count; top += block) {
+			int bottom = blas_min(top + block, count);
+			int right = blas_min(left + block, count);
+			/* Nothing hides the last block's way home, so it is finished a column at a time. */
+			int width = blocks > 1 && bottom == count && right == count ? 1 : right - left;
+			for (int j = left; j < right; j += width)
+				submit_block(problem->matrices, top, bottom, j, j + width, &priority);
+		}
 	starpu_task_wait_for_all();
 }
 
