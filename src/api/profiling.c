@@ -151,6 +151,22 @@ void starpu_profiling_worker_helper_display_summary(void)
 	}
 }
 
+void starpu_codelet_display_stats(const struct starpu_codelet *codelet)
+{
+	const char *title = task_name(NULL, codelet);
+	unsigned long total = 0;
+	for (unsigned worker = 0; worker < machine.worker_count; worker++)
+		total += codelet->per_worker_stats[worker];
+	fprintf(stderr, "codelet %s: %lu tasks while profiling was on%s\n", title ? title : "with no name",
+		total, total ? "" : " (STARPU_PROFILING=1 turns it on)");
+	for (unsigned worker = 0; total && worker < machine.worker_count; worker++) {
+		char name[2 * NAME_SIZE];
+		starpu_worker_get_name((int)worker, name, sizeof name);
+		unsigned long tasks = codelet->per_worker_stats[worker];
+		fprintf(stderr, "%12lu %5.1f%%  %s\n", tasks, 100 * (double)tasks / (double)total, name);
+	}
+}
+
 static void display_handle(handle_t *handle, void *unused)
 {
 	(void)unused;

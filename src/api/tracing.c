@@ -22,6 +22,12 @@ static struct {
 	atomic_bool asked_for, manual;
 } trace = {.fd = -1, .rank = NO_RANK};
 
+/* Deeper levels are counted, and leave no mark. */
+static THREAD_LOCAL struct {
+	unsigned depth;
+	unsigned long numbers[3];
+} iterations;
+
 static int rank_of_process(void)
 {
 	static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
@@ -191,4 +197,22 @@ void starpu_fxt_trace_user_event(unsigned long code)
 	char text[32];
 	snprintf(text, sizeof text, "event %lu", code);
 	starpu_fxt_trace_user_event_string(text);
+}
+
+void starpu_iteration_push(unsigned long iteration)
+{
+	if (iterations.depth < COUNT_OF(iterations.numbers))
+		iterations.numbers[iterations.depth] = iteration;
+	if (++iterations.depth > COUNT_OF(iterations.numbers) || !observing_events())
+		return;
+	char text[TRACE_MAX_TEXT] = "iteration";
+	for (unsigned i = 0; i < iterations.depth; i++)
+		snprintf(text + strlen(text), sizeof text - strlen(text), "%c%lu", i ? '.' : ' ',
+			 iterations.numbers[i]);
+	starpu_fxt_trace_user_event_string(text);
+}
+
+void starpu_iteration_pop(void)
+{
+	iterations.depth -= iterations.depth > 0;
 }

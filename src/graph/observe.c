@@ -86,6 +86,7 @@ struct operation observe_describe(const struct job *job)
 	if (observing_events())
 		operation.event = run_event(job);
 	if (observing() & OBSERVER_PROFILING) {
+		job->cl->per_worker_stats[this_worker]++;
 		operation.worker = this_worker;
 		operation.flops = job->task ? job->task->flops : 0;
 		operation.info = job->task ? job->task->profiling_info : NULL;

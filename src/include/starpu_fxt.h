@@ -18,6 +18,10 @@ int starpu_fxt_is_enabled(void);
 /* Put a mark on the timeline, named by a number or by up to 255 bytes of text. */
 void starpu_fxt_trace_user_event(unsigned long code);
 void starpu_fxt_trace_user_event_string(const char *text);
+/* Mark where the calling thread starts to submit an iteration, and end it. They nest: the mark of iteration 2
+ * inside iteration 7 reads "iteration 7.2". */
+void starpu_iteration_push(unsigned long iteration);
+void starpu_iteration_pop(void);
 
 ORRERY_END_DECLS
 

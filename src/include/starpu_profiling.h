@@ -10,6 +10,8 @@
 
 ORRERY_BEGIN_DECLS
 
+struct starpu_codelet;
+
 #define STARPU_PROFILING_DISABLE 0
 #define STARPU_PROFILING_ENABLE 1
 
@@ -63,6 +65,8 @@ int starpu_bus_get_profiling_info(int bus, struct starpu_profiling_bus_info *inf
 /* Print the counts if STARPU_BUS_STATS, or STARPU_WORKER_STATS, asks for them. starpu_shutdown calls both. */
 void starpu_profiling_bus_helper_display_summary(void);
 void starpu_profiling_worker_helper_display_summary(void);
+/* Prints on standard error how many of the codelet's tasks each worker ran while profiling was on. */
+void starpu_codelet_display_stats(const struct starpu_codelet *codelet);
 /* Prints on standard error what each node holds, and the nodes on which each registered handle is valid. */
 void starpu_data_display_memory_stats(void);
 

@@ -78,7 +78,7 @@ struct starpu_codelet {
 	int *dyn_nodes;
 	struct starpu_perfmodel *model;
 	struct starpu_perfmodel *energy_model;
-	unsigned long per_worker_stats[STARPU_NMAXWORKERS];
+	unsigned long per_worker_stats[STARPU_NMAXWORKERS]; /* tasks run while profiling was on */
 	const char *name;
 	unsigned color;
 	void (*callback_func)(void *); /* for tasks that have none of their own */

@@ -13,7 +13,8 @@ summary_has() {
 }
 
 ORRERY_TRACE=t ORRERY_LOG_TASKS=1 STARPU_WORKER_STATS=1 STARPU_BUS_STATS=1 "$program" twice >/dev/null 2>log
-expect log 'orrery trace t.2' 'task 20 (nap <&> 1/2) runs on worker' 'working ms' 'mean MiB/s' 'valid on nodes: 0'
+expect log 'orrery trace t.2' 'task 20 (nap <&> 1/2) runs on worker' 'working ms' 'mean MiB/s' 'valid on nodes: 0' \
+	'20 tasks while profiling was on'
 summary_has t '20 tasks' 'policy dmda'
 summary_has t.2 '20 tasks'
 (ORRERY_TRACE=t "$program" kill || true) 2>/dev/null
@@ -52,6 +53,9 @@ expect list '0 models'
 STARPU_LIMIT_CUDA_1_MEM=7 "$orrery" settings >list
 expect list 'STARPU_NCPU = 2' 'STARPU_SCHED_BETA = 1 (default)' 'ORRERY_TRACE is not set' 'CUDA_1_MEM = 7'
 refuses 'STARPU_NCPU is "many"' env STARPU_NCPU=many "$orrery" settings
+"$orrery" settings --markdown >table
+sed -n '/^| Variable/,/^$/p' "$top_srcdir/doc/settings.md" | grep . | diff - table ||
+	fail 'doc/settings.md is out of date: run "make update-settings"'
 
 "$orrery" machine >list
 expect list 'CPU 1: id 1, kind cpu, node 0' 'usable cores'

@@ -162,14 +162,19 @@ START_TEST(a_program_chooses_what_is_recorded)
 	starpu_fxt_start_profiling();
 	run_tasks(&napping, 2);
 	starpu_fxt_trace_user_event(42);
+	starpu_iteration_push(7);
+	starpu_iteration_push(1);
+	starpu_iteration_pop();
+	starpu_iteration_push(2);
 	starpu_fxt_stop_profiling();
 	run_tasks(&empty, 4);
 	starpu_fxt_trace_user_event_string("unseen");
 	struct run *run = stop();
 	ck_assert_uint_eq(run->tasks.count, 2);
 	ck_assert_int_ge(run->costs[0][0].shortest, (NAP_US - 20) * MICROSECOND);
-	ck_assert_uint_eq(run->marks.count, 1);
+	ck_assert_uint_eq(run->marks.count, 4);
 	ck_assert_str_eq(run_text(run, ((struct run_mark *)run->marks.items)->text), "event 42");
+	ck_assert_str_eq(run_text(run, ((struct run_mark *)run->marks.items)[3].text), "iteration 7.2");
 	run_free(run);
 }
 END_TEST

@@ -39,6 +39,7 @@ static void run(const char *ending)
 	printf("* bound %f\n", bound);
 	starpu_bound_print_mps(stdout);
 	starpu_data_display_memory_stats();
+	starpu_codelet_display_stats(&codelet);
 	for (size_t i = 0; i < SIZES; i++)
 		starpu_data_unregister(handles[i]);
 	starpu_shutdown();
