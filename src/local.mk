@@ -17,6 +17,8 @@ src_libinternal_la_SOURCES += \
 
 src_libinternal_la_SOURCES += \
 	src/drivers/device.c \
+	src/drivers/disk/disk.c \
+	src/drivers/disk/files.c \
 	src/drivers/lane.c
 
 src_libinternal_la_SOURCES += \
@@ -30,9 +32,12 @@ src_libinternal_la_SOURCES += \
 	src/data/layout_dense.c \
 	src/data/layout_sparse.c \
 	src/data/node.c \
-	src/data/replica.c
+	src/data/partition.c \
+	src/data/replica.c \
+	src/data/window.c
 
 src_libinternal_la_SOURCES += \
+	src/graph/arrange.c \
 	src/graph/exclusion.c \
 	src/graph/failure.c \
 	src/graph/gate.c \
@@ -40,9 +45,11 @@ src_libinternal_la_SOURCES += \
 	src/graph/host.c \
 	src/graph/job.c \
 	src/graph/progress.c \
+	src/graph/reduce.c \
 	src/graph/stall.c \
 	src/graph/step.c \
 	src/graph/submit.c \
+	src/graph/switch.c \
 	src/graph/task.c \
 	src/graph/ticket.c
 
@@ -73,16 +80,19 @@ src_libinternal_la_SOURCES += \
 	src/api/cuda_libraries.c \
 	src/api/data_access.c \
 	src/api/data_handle.c \
+	src/api/data_methods.c \
 	src/api/data_types.c \
 	src/api/data_types_get.c \
 	src/api/dependencies.c \
 	src/api/device.c \
+	src/api/disk.c \
 	src/api/filters_dense.c \
 	src/api/filters_sparse.c \
 	src/api/hash.c \
 	src/api/helper.c \
 	src/api/insert.c \
 	src/api/memory.c \
+	src/api/partition.c \
 	src/api/perfmodel.c \
 	src/api/rand.c \
 	src/api/runtime.c \

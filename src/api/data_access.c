@@ -1,6 +1,7 @@
 /* The calls that take a turn on a handle: acquiring, prefetching, invalidating and unregistering. */
 #include "api/check.h"
 #include "data/replica.h"
+#include "graph/arrange.h"
 #include "graph/host.h"
 #include "graph/submit.h"
 
@@ -155,6 +156,13 @@ static void release(handle_t *handle, int node, const char *call)
 {
 	char name[NAME_SIZE];
 	require(check_handle(handle, call));
+	/* Submitted first, since the release may let the handle be freed. */
+	if (handle->arrangement && handle->arrangement->write_through) {
+		struct batch batch;
+		batch_open(&batch);
+		arrange_write_through(&batch, handle);
+		batch_close(&batch);
+	}
 	if (!host_release(handle, node))
 		fatal("%s: %s is released without having been acquired on node %d", call,
 		      handle_describe(handle, name), node);

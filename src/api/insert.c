@@ -23,7 +23,7 @@ struct draft {
 static inline bool add_handle(struct draft *draft, const struct starpu_codelet *cl, unsigned mode,
 			      handle_t *handle)
 {
-	if (draft->count == STARPU_NMAXBUFS || !mode_is_valid(mode) || !handle_is_registered(handle))
+	if (draft->count == STARPU_NMAXBUFS || !mode_is_simple(mode) || !handle_is_registered(handle))
 		return false;
 	unsigned declared = cl->modes[draft->count];
 	if (declared != mode && declared && cl->nbuffers != STARPU_VARIABLE_NBUFFERS)

@@ -2,6 +2,7 @@
 #include "worker/runtime.h"
 
 #include "api/check.h"
+#include "api/disk.h"
 #include "api/tracing.h"
 #include "graph/failure.h"
 #include "graph/task.h"
@@ -62,6 +63,7 @@ static int start(const struct starpu_conf *conf)
 		return status;
 	profiling_start();
 	status = tracing_start();
+	status = status ? status : disk_start_swap();
 	status = status ? status : runtime_start_threads();
 	if (status)
 		stop();

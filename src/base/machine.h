@@ -25,6 +25,7 @@ struct machine {
 	atomic_bool running;
 	unsigned core_count; /* that the process may use */
 	unsigned worker_count;
+	unsigned node_count;                   /* main RAM and the devices; disks come after them */
 	uint32_t nodes_for[1 << STARPU_NARCH]; /* for each set of kinds, the nodes that have such workers */
 	char cpu_name[NAME_SIZE];
 	struct worker_range on_node[STARPU_MAXNODES];

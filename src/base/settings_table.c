@@ -69,6 +69,10 @@ const struct setting settings[SETTING_COUNT] = {
 		{"STARPU_LIMIT_OPENCL_MEM", SETTING_INTEGER, 0, MOST_MIB, -1,
 		 "MiB to use at most on each OpenCL device. Default or 0: 90% of its memory.",
 		 "STARPU_LIMIT_OPENCL_%d_MEM"},
+	[SETTING_DISK_SWAP] = {"STARPU_DISK_SWAP", SETTING_TEXT, 0, 0, 0,
+			       "A folder to evict data to when STARPU_LIMIT_CPU_MEM is reached.", NULL},
+	[SETTING_DISK_SWAP_SIZE] = {"STARPU_DISK_SWAP_SIZE", SETTING_INTEGER, 16, MOST_MIB, -1,
+				    "MiB to use at most in that folder. Default: no limit.", NULL},
 	[SETTING_LIMIT_MAX_SUBMITTED_TASKS] =
 		{"STARPU_LIMIT_MAX_SUBMITTED_TASKS", SETTING_INTEGER, 0, 1e9, -1,
 		 "Unfinished tasks at which submission waits. Default or 0: 32768.", NULL},

@@ -8,17 +8,7 @@ enum { EARLY_WRITE_BACK_SIZE = 64 << 10 };
 
 static bool is_private(const struct access *access)
 {
-	return access->mode & STARPU_SCRATCH;
-}
-
-static bool reads(const struct access *access)
-{
-	return (access->mode & STARPU_R) && !is_private(access);
-}
-
-static bool writes(const struct access *access)
-{
-	return access->mode & (STARPU_W | STARPU_SCRATCH);
+	return access->mode & (STARPU_SCRATCH | STARPU_REDUX);
 }
 
 static bool has_data(const struct access *access)
@@ -26,12 +16,40 @@ static bool has_data(const struct access *access)
 	return access->node != ACCESS_NO_DATA && !access->handle->is_void;
 }
 
+static handle_t **shadow_of(const struct access *access, const struct place *place)
+{
+	return &access->handle->shadows[place->slot + (access->mode & STARPU_REDUX ? lane_slot_count() : 0)];
+}
+
+/* Whether the access needs the value of its own handle. */
+static bool reads(const struct access *access)
+{
+	return (access->mode & STARPU_R) && !is_private(access);
+}
+
+/* Whether a pinned access needs a value in its replica: its handle's, or the contribution so far. */
+static bool needs_value(const struct access *access, const struct place *place)
+{
+	return access->mode & STARPU_REDUX ? has_data(access) && (*shadow_of(access, place))->has_value
+					   : reads(access);
+}
+
+bool access_starts_contribution(const struct access *access, const struct place *place)
+{
+	return (access->mode & STARPU_REDUX) && has_data(access) && !needs_value(access, place);
+}
+
+static bool writes(const struct access *access)
+{
+	return access->mode & (STARPU_W | STARPU_SCRATCH | STARPU_REDUX);
+}
+
 /* The replica that serves a prepared access, or null if it needs none. */
 static struct replica *replica_for(const struct access *access, const struct place *place)
 {
 	if (!has_data(access))
 		return NULL;
-	handle_t *handle = is_private(access) ? access->handle->shadows[place->slot] : access->handle;
+	handle_t *handle = is_private(access) ? *shadow_of(access, place) : access->handle;
 	return replica_on(handle, (unsigned)access_node(access, place));
 }
 
@@ -47,7 +65,7 @@ static bool make_replica(const struct access *access, const struct place *place)
 	if (is_private(access)) {
 		if (!handle->shadows && !(handle->shadows = calloc(shadow_slot_count(), sizeof(handle_t *))))
 			return false;
-		handle_t **shadow = &handle->shadows[place->slot];
+		handle_t **shadow = shadow_of(access, place);
 		if (!*shadow && !(*shadow = handle_create_like(handle)))
 			return false;
 		handle = *shadow;
@@ -77,9 +95,21 @@ size_t data_footprint_bytes(const struct claim *claim, unsigned node)
 	size_t bytes = 0;
 	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++)
 		if (has_data(access) && !(access->flags & ACCESS_REPEAT) &&
-		    access->handle->home != (int)node && access_node(access, claim->place) == (int)node)
+		    (access->handle->home != (int)node || is_private(access)) &&
+		    access_node(access, claim->place) == (int)node)
 			bytes += access->handle->size;
 	return bytes;
+}
+
+/* A view keeps the whole of its parent's memory, which may be just what leaves no room for the rest. */
+static bool evict_own_view(struct claim *claim)
+{
+	for (unsigned i = 0; i < claim->count; i++) {
+		struct replica *replica = replica_for(&claim->accesses[i], claim->place);
+		if (replica && replica->backing && replica_evict(replica, &claim->wait) != -EBUSY)
+			return true;
+	}
+	return false;
 }
 
 /* All or nothing: a job that held part of its room while it waited could deadlock with another. */
@@ -100,7 +130,9 @@ static int allocate_all(struct claim *claim)
 		if (status) {
 			set_pins(claim, false);
 			claim->culprit = access->handle;
-			return status == -ENOMEM && fits && node->pins ? -EINPROGRESS : status;
+			return status == -ENOMEM && fits && (node->pins || evict_own_view(claim))
+				       ? -EINPROGRESS
+				       : status;
 		}
 	}
 	return 0;
@@ -131,7 +163,7 @@ static int fetch_all(struct claim *claim)
 		handle_t *handle = replica->handle;
 		if (replica->node != STARPU_MAIN_RAM)
 			store_relaxed(&handle->progress.direct, NULL);
-		if (!reads(access))
+		if (!needs_value(access, claim->place))
 			continue;
 		if (replica->node == STARPU_MAIN_RAM)
 			handle->sent_home = handle->stays_away = false;
@@ -167,7 +199,7 @@ static int await_fences(struct claim *claim, bool enqueue)
 				lane_follow(claim->lane, fences[i]);
 		}
 		/* The copy may have been written off since fetch_all looked. */
-		if (replica && reads(access) && !replica_usable(replica))
+		if (replica && needs_value(access, claim->place) && !replica_usable(replica))
 			return -EINPROGRESS;
 	}
 	return 0;
@@ -227,7 +259,7 @@ int data_prepare(struct claim *claim)
 	return status;
 }
 
-static void allow_direct(handle_t *handle)
+void handle_allow_direct(handle_t *handle)
 {
 	if (handle->is_void || !handle->host.owned || nodes[STARPU_MAIN_RAM].limit == SIZE_MAX)
 		store_release(&handle->progress.direct, handle->host.interface);
@@ -245,7 +277,7 @@ static void commit_write(struct replica *replica, struct fence done)
 	handle->sent_home = false;
 	bool last_write = handle_done(handle) + 1 == load_relaxed(&handle->submission.last_write);
 	if (replica->node == STARPU_MAIN_RAM && !done.lane)
-		allow_direct(handle);
+		handle_allow_direct(handle);
 	else if (replica->node != STARPU_MAIN_RAM && handle->home == STARPU_MAIN_RAM && last_write &&
 		 handle->size >= EARLY_WRITE_BACK_SIZE && !handle->stays_away)
 		replica_send_home(replica);
@@ -262,7 +294,7 @@ void data_commit(const struct claim *claim, struct fence done)
 			handle->lost = 0;
 		if (!replica)
 			continue;
-		if (writes(access) && !is_private(access))
+		if (writes(access) && !(access->mode & STARPU_SCRATCH))
 			commit_write(replica, done);
 		if (replica->node == STARPU_MAIN_RAM && done.lane)
 			store_relaxed(&handle->progress.direct, NULL);
@@ -283,7 +315,7 @@ void data_abandon(const struct claim *claim)
 	data_unlock();
 }
 
-static void drop_value(handle_t *handle, int lost)
+void handle_drop_value(handle_t *handle, int lost)
 {
 	store_relaxed(&handle->progress.direct, NULL);
 	invalidate_others(handle, NULL);
@@ -296,8 +328,8 @@ void data_lose(const struct claim *claim, int error)
 	data_lock();
 	set_pins(claim, false);
 	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count; access++)
-		if ((access->mode & STARPU_W) && !is_private(access))
-			drop_value(access->handle, error);
+		if (writes(access) && !(access->mode & STARPU_SCRATCH))
+			handle_drop_value(access->handle, error);
 	data_unlock();
 }
 
@@ -318,7 +350,7 @@ static int settle(handle_t *handle, int outcome, struct fence *wait)
 			*wait = handle_busy_until(handle->shadows[slot]);
 	if (wait->lane)
 		return -EINPROGRESS;
-	drop_value(handle, 0);
+	handle_drop_value(handle, 0);
 	return outcome;
 }
 
@@ -341,7 +373,7 @@ int data_settle(handle_t *handle, bool write_back, struct fence *wait)
 void data_discard(handle_t *handle, bool free_replicas)
 {
 	data_lock();
-	drop_value(handle, 0);
+	handle_drop_value(handle, 0);
 	bool idle = !handle_busy_until(handle).lane;
 	for (unsigned node = 0; free_replicas && idle && node < node_count; node++)
 		if (replica_on(handle, node) && !replica_on(handle, node)->pins)

@@ -17,6 +17,7 @@ enum access_flags {
 	ACCESS_TICKETLESS = 1 << 2, /* it has no place in the handle's order */
 	ACCESS_WRITES = 1 << 3,     /* it, or a repeat of it, writes */
 	ACCESS_COUNTED = 1 << 4,    /* it has a ticket and is not anonymous: see graph/guard.h */
+	ACCESS_ORDERED = 1 << 5,    /* it takes a ticket even if the program asked for none */
 };
 
 struct access {
@@ -64,6 +65,9 @@ static inline int access_node(const struct access *access, const struct place *p
 }
 void *access_interface(const struct access *access, const struct place *place);
 
+/* Whether a prepared access is a REDUX one whose buffer has yet to be initialised. */
+bool access_starts_contribution(const struct access *access, const struct place *place);
+
 /* The bytes that the accesses need on a node at once. */
 size_t data_footprint_bytes(const struct claim *claim, unsigned node);
 
@@ -76,6 +80,12 @@ void data_discard(handle_t *handle, bool free_replicas);
 /* Sends the value home, and unless tasks are waiting for it makes its replicas the first to be evicted.
  * Returns the node that has the copy to make, or NO_NODE. */
 int data_retire(handle_t *handle);
+
+/* Under the data lock: leaves the handle with no value, and `lost` as the reason if that is not 0. */
+void handle_drop_value(handle_t *handle, int lost);
+/* Under the data lock, when main RAM has the only valid replica: lets CPU workers skip coherence if they may.
+ */
+void handle_allow_direct(handle_t *handle);
 
 /* Starts the copies home that have become possible on a node. */
 void data_flush_homeward(unsigned node);

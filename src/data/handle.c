@@ -69,7 +69,7 @@ struct replica *replica_make(handle_t *handle, unsigned node)
 	return replica;
 }
 
-handle_t *handle_create(int home, void *interface, struct starpu_data_interface_ops *ops)
+handle_t *handle_begin(int home, struct starpu_data_interface_ops *ops)
 {
 	handle_t *handle = pool_allocate(sizeof *handle);
 	if (!handle)
@@ -90,10 +90,13 @@ handle_t *handle_create(int home, void *interface, struct starpu_data_interface_
 	handle->submission.magic = HANDLE_MAGIC;
 	if (ops->init)
 		ops->init(handle->host.interface);
-	if (ops->register_data_handle)
-		ops->register_data_handle(handle, home, interface);
+	return handle;
+}
+
+void handle_complete(handle_t *handle)
+{
 	handle->cloned = !replica_on(handle, STARPU_MAXNODES - 1);
-	handle->size = ops->get_size ? ops->get_size(handle) : 0;
+	handle->size = handle->ops->get_size ? handle->ops->get_size(handle) : 0;
 	if (handle->home != NO_NODE) {
 		struct replica *replica = or_die(replica_make(handle, (unsigned)handle->home));
 		replica->allocated = replica->valid = handle->has_value = true;
@@ -103,6 +106,16 @@ handle_t *handle_create(int home, void *interface, struct starpu_data_interface_
 	spin_lock(&registry.lock);
 	list_append(&registry.handles, &handle->registered);
 	spin_unlock(&registry.lock);
+}
+
+handle_t *handle_create(int home, void *interface, struct starpu_data_interface_ops *ops)
+{
+	handle_t *handle = handle_begin(home, ops);
+	if (!handle)
+		return NULL;
+	if (ops->register_data_handle)
+		ops->register_data_handle(handle, home, interface);
+	handle_complete(handle);
 	return handle;
 }
 
@@ -141,6 +154,7 @@ void handle_destroy(handle_t *handle)
 	free(handle->shadows);
 	free(handle->uses);
 	free(handle->name);
+	free(handle->arrangement);
 	handle->submission.magic = 0;
 	pool_free(handle, sizeof *handle);
 }

@@ -16,6 +16,8 @@ struct replica {
 	handle_t *handle;
 	struct link order, homeward; /* in the node's lists */
 	struct fence ready;          /* a valid replica holds its value once this has passed */
+	struct replica *backing;     /* the parent's replica, if this is a view of it away from home */
+	uint32_t views;              /* views of it, and plans anchored on it: they keep it allocated */
 	uint32_t pins;               /* users that need it to stay */
 	uint32_t homeward_write;     /* the handle's `last_write` when it was set to go home */
 	uint8_t node;
@@ -29,6 +31,7 @@ enum {
 	HANDLE_UNORDERED = 1 << 0, /* sequential consistency is off */
 	HANDLE_GUARDED =
 		1 << 1, /* it has had an access without a ticket, so every access must exclude others */
+	HANDLE_ARRANGED = 1 << 2, /* it has an arrangement: see graph/arrange.h */
 };
 
 /* Submitters write only `submission`, and workers only `progress`. Lines that neither writes often lie around
@@ -39,9 +42,11 @@ struct _starpu_data_state {
 	struct link registered;
 	char *name;
 	void *user_data;
+	struct arrangement *arrangement;
 	int home;
 	uint32_t number; /* for traces, from 1 */
 	bool is_void;
+	atomic_bool in_core; /* it is never evicted to a disk */
 	bool cloned; /* its type fills only main RAM's interface, as the dense ones do, and the others are
 			copies */
 
@@ -67,7 +72,7 @@ struct _starpu_data_state {
 	bool stays_away;    /* such a guess was wasted */
 	int lost;           /* 0, or the error that destroyed its value */
 	unsigned writers;   /* that hold a replica pinned */
-	handle_t **shadows; /* private buffers of the same shape, by slot */
+	handle_t **shadows; /* private buffers of the same shape: by slot, SCRATCH and then REDUX */
 	float demand;       /* for the scheduler's own use */
 
 	_Alignas(POOL_GRAIN) struct progress {
@@ -103,6 +108,9 @@ bool data_lock_is_held(void);
 
 /* Returns null if out of memory. */
 handle_t *handle_create(int home, void *interface, struct starpu_data_interface_ops *ops);
+/* The same in two halves, between which the caller fills in the interfaces. */
+handle_t *handle_begin(int home, struct starpu_data_interface_ops *ops);
+void handle_complete(handle_t *handle);
 /* A handle of the same shape with no home and no value. */
 handle_t *handle_create_like(handle_t *handle);
 /* Frees it and its replicas. No access or device operation may be outstanding. */

@@ -9,7 +9,7 @@
 enum { PINNED_ALIGNMENT = 256, PINNED_KEPT = 256 << 20, HUGE_PAGE = 2 << 20 };
 
 struct node nodes[STARPU_MAXNODES];
-unsigned node_count;
+atomic_uint node_count;
 struct host_allocator host_allocator = {.alignment = 64};
 
 static uintptr_t take_pinned(void *unused, size_t size)
@@ -45,12 +45,13 @@ static void give_back_to_device(void *owner, uintptr_t base)
 
 static void node_start(struct device *device, size_t limit, struct arena *arena)
 {
-	struct node *node = &nodes[node_count++];
+	struct node *node = &nodes[node_count];
 	memset(node, 0, sizeof *node);
 	node->device = device;
 	node->limit = limit;
 	node->arena = arena;
 	node->default_flags = STARPU_MALLOC_PINNED | STARPU_MALLOC_COUNT;
+	node_count++;
 }
 
 void nodes_open(void)

@@ -19,11 +19,13 @@ struct node {
 	struct list homeward;  /* replicas to be copied home once they are complete */
 	atomic_bool has_homeward;
 	unsigned pins;
+	bool refused;               /* a disk's: it has had no room for something that was being evicted */
 	size_t bytes_in, bytes_out; /* copied since the start */
 };
 
 extern struct node nodes[STARPU_MAXNODES];
-extern unsigned node_count;
+/* It grows when a disk is registered. The nodes with workers come first: machine.node_count of them. */
+extern atomic_uint node_count;
 
 /* Starts with main RAM alone. */
 void nodes_open(void);
@@ -34,6 +36,11 @@ void nodes_close(void);
 void nodes_trim(void);
 /* Waits until no copy that has been started touches main RAM. */
 void nodes_wait_for_copies(void);
+
+static inline bool node_is_disk(unsigned node)
+{
+	return nodes[node].device && nodes[node].device->driver->node_kind == STARPU_DISK_RAM;
+}
 
 static inline bool node_failed(unsigned node)
 {

@@ -64,16 +64,32 @@ void replica_send_home(struct replica *replica)
 	atomic_store(&node->has_homeward, true);
 }
 
+static void own(struct replica *replica)
+{
+	replica->allocated = replica->owned = true;
+	list_append(&nodes[replica->node].evictable, &replica->order);
+}
+
+void replica_become_view(struct replica *replica, struct replica *backing)
+{
+	replica->backing = backing;
+	backing->views++;
+	own(replica);
+}
+
 void replica_free(struct replica *replica)
 {
 	replica_keep_away(replica);
-	if (!replica->owned)
+	if (!replica->owned || replica->views)
 		return;
 	list_remove(&nodes[replica->node].evictable, &replica->order);
-	if (replica->handle->ops->free_data_on_node)
+	if (replica->backing)
+		replica->backing->views--;
+	else if (replica->handle->ops->free_data_on_node)
 		replica->handle->ops->free_data_on_node(replica->interface, replica->node);
 	replica->allocated = replica->valid = replica->owned = false;
 	replica->ready = (struct fence){0};
+	replica->backing = NULL;
 }
 
 static bool is_only_copy(struct replica *replica)
@@ -84,11 +100,30 @@ static bool is_only_copy(struct replica *replica)
 	return replica_usable(replica);
 }
 
-/* Starts to copy a device's only copy to main RAM. */
+/* The replica on the handle's own disk, else on the first that has room; null if there is none. */
+static struct replica *refuge_on_disk(handle_t *handle, struct fence *wait)
+{
+	if (handle->home != NO_NODE && node_is_disk((unsigned)handle->home))
+		return replica_on(handle, (unsigned)handle->home);
+	if (load_relaxed(&handle->in_core) || !handle->ops->copy_methods ||
+	    !handle->ops->copy_methods->any_to_any)
+		return NULL;
+	for (unsigned node = 1; node < node_count; node++) {
+		struct replica *replica =
+			node_is_disk(node) && !node_failed(node) ? replica_make(handle, node) : NULL;
+		if (replica && replica_allocate(replica, wait) != -ENOMEM)
+			return replica;
+		nodes[node].refused |= replica != NULL;
+	}
+	return NULL;
+}
+
+/* Starts to copy an only copy one level down: from a device to main RAM, or from there to a disk. */
 static int save(struct replica *replica, struct fence *wait)
 {
-	struct replica *refuge = &replica->handle->host;
-	if (replica == refuge)
+	handle_t *handle = replica->handle;
+	struct replica *refuge = replica == &handle->host ? refuge_on_disk(handle, wait) : &handle->host;
+	if (!refuge || node_is_disk(replica->node) || node_failed(refuge->node))
 		return -EBUSY;
 	int status = replica_allocate(refuge, wait);
 	status = status ? status : replica_fetch(refuge, wait);
@@ -97,7 +132,7 @@ static int save(struct replica *replica, struct fence *wait)
 
 bool replica_can_evict(const struct replica *replica)
 {
-	return replica->owned && !replica->pins &&
+	return replica->owned && !replica->pins && !replica->views &&
 	       replica->interface != load_relaxed(&replica->handle->progress.direct);
 }
 
@@ -158,8 +193,7 @@ int replica_allocate(struct replica *replica, struct fence *wait)
 		if (status)
 			return status;
 	}
-	replica->allocated = replica->owned = true;
-	list_append(&nodes[replica->node].evictable, &replica->order);
+	own(replica);
 	return 0;
 }
 

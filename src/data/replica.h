@@ -14,6 +14,8 @@ static inline bool replica_usable(const struct replica *replica)
 
 /* Evicts others as needed. Returns 0, -EINPROGRESS, or -ENOMEM if no eviction can make room. */
 int replica_allocate(struct replica *replica, struct fence *wait);
+/* Makes an unallocated replica, whose interface now points into `backing`, an evictable view of that. */
+void replica_become_view(struct replica *replica, struct replica *backing);
 /* Gives back its memory if the runtime allocated that. */
 void replica_free(struct replica *replica);
 /* Starts the copies that make an allocated replica valid. Returns 0, -EINPROGRESS, -ENOMEM, or -EIO if no
@@ -36,9 +38,14 @@ void handle_note_use(handle_t *handle, struct fence fence);
 /* Forgets the operations that are over, and returns one that is not, or a fence that has passed. */
 struct fence handle_busy_until(handle_t *handle);
 
-static inline size_t shadow_slot_count(void)
+static inline size_t lane_slot_count(void)
 {
 	return (size_t)machine.worker_count * LANES_PER_WORKER;
+}
+
+static inline size_t shadow_slot_count(void)
+{
+	return 2 * lane_slot_count();
 }
 
 #endif

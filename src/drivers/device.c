@@ -79,8 +79,10 @@ void device_fail(struct device *device, const char *format, ...)
 		va_start(args, format);
 		vsnprintf(device->failure, sizeof device->failure, format, args);
 		va_end(args);
-		report("%s device %d (%s) failed and is no longer used: %s", kind_name(device->driver->kind),
-		       device->devid, device->name, device->failure);
+		bool disk = device->driver->node_kind == STARPU_DISK_RAM;
+		report("%s device %d (%s) failed and is no longer used: %s",
+		       disk ? "disk" : kind_name(device->driver->kind), device->devid, device->name,
+		       device->failure);
 		store_release(&device->failed, true);
 	}
 	spin_unlock(&lock);

@@ -77,6 +77,16 @@ void job_fail(struct job *job, int worker, int code, const char *format, ...)
 	job_resume(&job->link, NULL);
 }
 
+static const char *why_no_room(unsigned node)
+{
+	for (unsigned disk = 1; disk < node_count; disk++)
+		if (nodes[disk].refused)
+			return ", since the disk is full";
+	return node == STARPU_MAIN_RAM && nodes[node].limit != SIZE_MAX
+		       ? "; see STARPU_LIMIT_CPU_MEM and STARPU_DISK_SWAP"
+		       : "";
+}
+
 const char *failure_of_data(const struct claim *claim, int status, char text[static CAUSE_SIZE])
 {
 	char handle[NAME_SIZE];
@@ -95,8 +105,8 @@ const char *failure_of_data(const struct claim *claim, int status, char text[sta
 			 needed, node, nodes[node].limit);
 	else
 		snprintf(text, CAUSE_SIZE,
-			 "its data needs %zu bytes at once, and memory node %u has no room for them", needed,
-			 node);
+			 "its data needs %zu bytes at once, and memory node %u has no room for them%s",
+			 needed, node, why_no_room(node));
 	return text;
 }
 

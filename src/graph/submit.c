@@ -1,5 +1,6 @@
 #include "graph/submit.h"
 
+#include "graph/arrange.h"
 #include "graph/exclusion.h"
 #include "graph/guard.h"
 #include "graph/observe.h"
@@ -16,6 +17,7 @@ static struct {
 	OWN_LINES struct spinlock lock;
 	_Atomic uint64_t count;
 	uint64_t tail, known_head;
+	bool arranging; /* some handle has had HANDLE_ARRANGED */
 } submitter;
 
 /* A consumer reads slots and then claims them by moving `head`, so a slot that was overwritten meanwhile is
@@ -73,6 +75,8 @@ static void issue_unusual(struct job *job, struct access *access)
 	bool writes = kind == RUN_WRITE || kind == RUN_COMMUTE;
 	if ((state->quirks & HANDLE_UNORDERED) && !(job->flags & JOB_ORDERED))
 		access->flags |= ACCESS_TICKETLESS;
+	if (access->flags & ACCESS_ORDERED)
+		access->flags &= (uint8_t)~ACCESS_TICKETLESS;
 	/* A job at a gate is out of reach of guard_convert_parked, so it must not be anonymous. */
 	if ((access->flags & ACCESS_TICKETLESS) || (job->flags & JOB_GATED))
 		guard_handle(access->handle);
@@ -92,12 +96,12 @@ static void issue_unusual(struct job *job, struct access *access)
 	issue(access, kind);
 }
 
-static inline void take_tickets(struct job *job)
+static inline void take_tickets(struct job *job, uint32_t first)
 {
 	uint64_t number = load_relaxed(&submitter.count) + 1;
 	store_relaxed(&submitter.count, number);
 	job->number = number;
-	for (uint32_t i = 0; i < job->count; i++) {
+	for (uint32_t i = first; i < job->count; i++) {
 		struct access *access = &job->accesses[i];
 		struct submission *state = &access->handle->submission;
 		if (unlikely(state->seen_by == number)) {
@@ -129,10 +133,74 @@ static inline bool ring_put(struct job *job)
 	return true;
 }
 
+void batch_open(struct batch *batch)
+{
+	*batch = (struct batch){0};
+	spin_lock(&submitter.lock);
+}
+
+static void batch_append(struct batch *batch, struct job *job)
+{
+	if (unlikely(observing()))
+		observe_submission(job);
+	job->link.sibling = NULL;
+	*(batch->last ? &batch->last->sibling : &batch->first) = &job->link;
+	batch->last = &job->link;
+}
+
+void batch_add(struct batch *batch, struct job *job)
+{
+	take_tickets(job, 0);
+	batch_append(batch, job);
+}
+
+/* The step gives back only its exclusion, which the heir takes anew. */
+void batch_add_heir(struct batch *batch, struct job *job, struct job *step)
+{
+	job->accesses[0].ticket = step->accesses[0].ticket;
+	job->accesses[0].flags = step->accesses[0].flags;
+	job->flags |= step->flags & JOB_EXCLUDES;
+	step->accesses[0].flags = (uint8_t)((step->accesses[0].flags & ~ACCESS_COUNTED) | ACCESS_REPEAT);
+	take_tickets(job, 1);
+	batch_append(batch, job);
+}
+
+void batch_watch(struct batch *batch, handle_t *handle)
+{
+	(void)batch;
+	handle->submission.quirks |= HANDLE_ARRANGED;
+	submitter.arranging = true;
+}
+
+void batch_close(struct batch *batch)
+{
+	spin_unlock(&submitter.lock);
+	for (struct heap_node *link = batch->first, *next; link; link = next) {
+		next = link->sibling;
+		if (job_advance(job_of(link)))
+			job_ready(job_of(link));
+	}
+}
+
+/* Returns false, with the lock still held, if the job needs no others around it. */
+static __attribute__((noinline)) bool submit_arranged(struct job *job)
+{
+	struct batch batch = {0};
+	if (!arrange_before(&batch, job) && !batch.first)
+		return false;
+	batch_add(&batch, job);
+	arrange_after(&batch, job);
+	batch_close(&batch);
+	window_wait();
+	return true;
+}
+
 void job_submit(struct job *job)
 {
 	spin_lock(&submitter.lock);
-	take_tickets(job);
+	if (unlikely(submitter.arranging) && submit_arranged(job))
+		return;
+	take_tickets(job, 0);
 	if (unlikely(observing()))
 		observe_submission(job);
 	uint64_t number = job->number;
@@ -150,10 +218,17 @@ bool job_try_submit(struct job *job)
 {
 	struct access *access = job->accesses;
 	const struct submission *state = &access->handle->submission;
-	spin_lock(&submitter.lock);
+	struct batch before;
+	for (;;) {
+		batch_open(&before);
+		arrange_before(&before, job);
+		if (!before.first)
+			break;
+		batch_close(&before);
+	}
 	bool free = ticket_reached(handle_done(access->handle), next_ticket(state, kind_of(access->mode)));
 	if (free)
-		take_tickets(job);
+		take_tickets(job, 0);
 	spin_unlock(&submitter.lock);
 	if (!free || !(job->flags & JOB_EXCLUDES) || exclusion_take(job, false))
 		return free;

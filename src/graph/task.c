@@ -1,5 +1,6 @@
 #include "graph/task.h"
 
+#include "graph/arrange.h"
 #include "graph/failure.h"
 #include "graph/gate.h"
 #include "graph/observe.h"
@@ -98,7 +99,16 @@ static int fill_access(struct job *job, unsigned i, const char *call)
 	name = name ? name : "unnamed";
 	if (!handle_is_registered(handle))
 		return refuse("%s: buffer %u of task \"%s\" is a null or unregistered handle", call, i, name);
-	if (!mode_is_valid(mode))
+	/* A rank's own tasks take turns on its one contribution. */
+	if (mode & STARPU_MPI_REDUX)
+		mode = (mode & ~(unsigned)STARPU_MPI_REDUX) | STARPU_RW | STARPU_COMMUTE;
+	if ((mode & STARPU_REDUX) && !handle_can_reduce(handle))
+		return refuse("%s: buffer %u of task \"%s\" is STARPU_REDUX, and its handle has no reduction "
+			      "methods",
+			      call, i, name);
+	if (mode & STARPU_REDUX)
+		mode &= ~(unsigned)(STARPU_RW | STARPU_SCRATCH | STARPU_COMMUTE);
+	else if (!mode_is_simple(mode))
 		return refuse("%s: buffer %u of task \"%s\" has no valid access mode", call, i, name);
 	if (node >= (int)node_count)
 		return refuse("%s: buffer %u of task \"%s\" asks for node %d, which does not exist", call, i,

@@ -50,9 +50,11 @@ static inline uint16_t codelet_job_flags(const struct starpu_codelet *cl)
 	return cl->can_execute ? JOB_RESTRICTED | JOB_CHOOSES : chooses ? JOB_CHOOSES : 0;
 }
 
-static inline bool mode_is_valid(unsigned mode)
+/* Whether a mode needs no more checking or translating. */
+static inline bool mode_is_simple(unsigned mode)
 {
-	return mode < STARPU_NONE && (mode & (STARPU_RW | STARPU_SCRATCH));
+	return mode < STARPU_NONE && (mode & (STARPU_RW | STARPU_SCRATCH)) &&
+	       !(mode & (STARPU_REDUX | STARPU_MPI_REDUX));
 }
 
 /* Sets a job's nodes and worker from its task. Returns 0, -ENODEV, or -EINVAL after a message. */

@@ -107,6 +107,27 @@ unsigned starpu_data_get_sequential_consistency_flag(starpu_data_handle_t handle
 void starpu_data_set_default_sequential_consistency_flag(unsigned flag);
 unsigned starpu_data_get_default_sequential_consistency_flag(void);
 
+/* What STARPU_REDUX needs: `initialise` sets its one buffer to the identity, and `combine` folds its second
+ * buffer into its first. Reading a handle that has no value also runs `initialise`. Children inherit both. */
+void starpu_data_set_reduction_methods(starpu_data_handle_t handle, struct starpu_codelet *combine,
+				       struct starpu_codelet *initialise);
+void starpu_data_set_reduction_methods_with_args(starpu_data_handle_t handle, struct starpu_codelet *combine,
+						 void *combine_arg, struct starpu_codelet *initialise,
+						 void *initialise_arg);
+
+/* After each write, copies the value to the nodes whose bits are set. Children inherit the mask. */
+void starpu_data_set_wt_mask(starpu_data_handle_t handle, uint32_t mask);
+/* Whether the handle may be evicted to a disk, as it may by default. */
+void starpu_data_set_ooc_flag(starpu_data_handle_t handle, unsigned flag);
+unsigned starpu_data_get_ooc_flag(starpu_data_handle_t handle);
+
+/* Submits a task that copies the value of `from` to `to`, which has the same type and shape, and then calls
+ * back if `callback` is not null. Waits for it unless `asynchronous`. Returns as starpu_task_submit does. */
+int starpu_data_cpy(starpu_data_handle_t to, starpu_data_handle_t from, int asynchronous,
+		    void (*callback)(void *), void *arg);
+int starpu_data_cpy_priority(starpu_data_handle_t to, starpu_data_handle_t from, int asynchronous,
+			     void (*callback)(void *), void *arg, int priority);
+
 /* Labels for messages and traces. The name is copied. Up to five coordinates, of type int, are kept. */
 void starpu_data_set_name(starpu_data_handle_t handle, const char *name);
 void starpu_data_set_coordinates(starpu_data_handle_t handle, unsigned dimensions, ...);

@@ -135,6 +135,19 @@ void *starpu_data_get_local_ptr(starpu_data_handle_t handle);
 /* The bytes of the handle's value. */
 size_t starpu_data_get_size(starpu_data_handle_t handle);
 
+/* Serialisation of the replica on `node`, or on the caller's node. The caller must hold the handle there, as
+ * a task's buffer or by an acquire. Each returns 0 or a negative errno value. */
+
+/* Stores the size and, unless `buffer` is NULL, the value in memory from starpu_malloc_on_node_flags(.., 0).
+ */
+int starpu_data_pack_node(starpu_data_handle_t handle, unsigned node, void **buffer, starpu_ssize_t *size);
+int starpu_data_pack(starpu_data_handle_t handle, void **buffer, starpu_ssize_t *size);
+/* Set the value from such a buffer. Unpacking then frees the buffer. */
+int starpu_data_peek_node(starpu_data_handle_t handle, unsigned node, void *buffer, size_t size);
+int starpu_data_peek(starpu_data_handle_t handle, void *buffer, size_t size);
+int starpu_data_unpack_node(starpu_data_handle_t handle, unsigned node, void *buffer, size_t size);
+int starpu_data_unpack(starpu_data_handle_t handle, void *buffer, size_t size);
+
 /* Allocate and free on any node; 0 means that it is full. On OpenCL and disk nodes the result is not an
  * address but an object (a cl_mem for OpenCL), and places in it are given as offsets. */
 uintptr_t starpu_malloc_on_node(unsigned node, size_t size);

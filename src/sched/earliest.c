@@ -235,7 +235,7 @@ static void push(void *state, struct job *job)
  * shrinks meanwhile, needs none. */
 static int find_victim(struct earliest *earliest, unsigned thief)
 {
-	for (unsigned victim = 0; victim < node_count; victim++) {
+	for (unsigned victim = 0; victim < machine.node_count; victim++) {
 		bool invited =
 			nodes[thief].device || (load_relaxed(&earliest->thieves[victim]) & node_bit(thief));
 		if (invited && (invite_thieves(earliest, victim) & node_bit(thief)))
@@ -270,7 +270,7 @@ static struct job *take(struct earliest *earliest, const struct asker *asker, un
 static bool has_placed_work(struct earliest *earliest, unsigned node, bool uninvited)
 {
 	bool found = atomic_load(&earliest->lines[node].count);
-	for (unsigned victim = 0; victim < node_count && !found; victim++)
+	for (unsigned victim = 0; victim < machine.node_count && !found; victim++)
 		found = (atomic_load(&earliest->thieves[victim]) & node_bit(node)) ||
 			(uninvited && load_relaxed(&earliest->lines[victim].count));
 	return found;
@@ -283,7 +283,7 @@ static struct job *pop(void *state, const struct asker *asker)
 	if (node != STARPU_MAIN_RAM)
 		return has_placed_work(earliest, node, asker->thorough) ? take(earliest, asker, node) : NULL;
 	struct job *job = greedy_ops.pop(earliest->stealing, asker);
-	if (job || node_count == 1)
+	if (job || machine.node_count == 1)
 		return job;
 	bool found = asker->thorough ? has_placed_work(earliest, node, false)
 				     : load_relaxed(&earliest->lines[node].count);

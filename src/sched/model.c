@@ -221,7 +221,7 @@ double model_time(const struct model_entry *entry, size_t slot)
 static void exchange_links(bool storing)
 {
 	enum { SIZE = 1000 * 1000 };
-	for (unsigned node = 1; node < node_count; node++)
+	for (unsigned node = 1; node < machine.node_count; node++)
 		for (unsigned kind = 0; kind < LINK_KINDS; kind++) {
 			struct model_entry *entry = model_entry_in(model_named(LINKS_SYMBOL), kind, SIZE);
 			struct estimate *stored = &entry->timings[model_slot(node, 0)].estimate;
@@ -238,8 +238,8 @@ static void exchange_links(bool storing)
 void models_start(int calibrate)
 {
 	table.calibrate = calibrate;
-	table.slots = (size_t)node_count * STARPU_MAXIMPLEMENTATIONS;
-	for (unsigned node = 0; node < node_count; node++) {
+	table.slots = (size_t)machine.node_count * STARPU_MAXIMPLEMENTATIONS;
+	for (unsigned node = 0; node < machine.node_count; node++) {
 		char name[NAME_SIZE + 16];
 		char other[NAME_SIZE + 16];
 		unsigned first = 0;

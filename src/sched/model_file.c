@@ -116,7 +116,7 @@ void model_load(struct model *model)
 {
 	char path[PATH_MAX];
 	char aside[PATH_MAX + 16];
-	for (unsigned node = 0; node < node_count; node++) {
+	for (unsigned node = 0; node < machine.node_count; node++) {
 		if (!path_of(model, node, path))
 			continue;
 		enum model_file_state state = read_path(path, &(struct target){model, node});
@@ -150,7 +150,7 @@ void model_store(struct model *model)
 {
 	static bool warned;
 	char path[PATH_MAX];
-	for (unsigned node = 0; node < node_count; node++) {
+	for (unsigned node = 0; node < machine.node_count; node++) {
 		if (!model->changed[node] || !path_of(model, node, path) ||
 		    read_path(path, NULL) == MODEL_FILE_NEWER)
 			continue;

@@ -28,7 +28,7 @@ double model_length(const struct model_entry *entry, unsigned node, bool *known)
 		return time;
 	double core_time = INFINITY;
 	double fastest = 1;
-	for (unsigned other = 0; other < node_count; other++) {
+	for (unsigned other = 0; other < machine.node_count; other++) {
 		core_time = fmin(core_time, best_time(entry, other) * node_speed(other));
 		fastest = fmax(fastest, node_speed(other));
 	}

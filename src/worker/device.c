@@ -94,7 +94,7 @@ static struct lane *choose_lane(struct worker *self, const struct job *job)
 
 static double depth(void)
 {
-	return node_count > 2 ? DEPTH_SHARED : DEPTH_ALONE;
+	return machine.node_count > 2 ? DEPTH_SHARED : DEPTH_ALONE;
 }
 
 /* Whether only the stream's order stands between this task and those that follow it on the device. */

@@ -3,6 +3,7 @@
 
 #include "graph/failure.h"
 #include "graph/observe.h"
+#include "graph/reduce.h"
 #include "graph/task.h"
 #include "sched/model.h"
 #include <errno.h>
@@ -85,6 +86,8 @@ bool job_execute(struct worker *self, struct job *job)
 					       : job->accesses[i].handle->host.interface;
 	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
 	this_job = job;
+	if (unlikely(job->flags & JOB_INDIRECT))
+		reduce_initialise(job, machine.workers[self->id].kind, buffers);
 	starpu_cpu_func_t function =
 		codelet_function(job->cl, machine.workers[self->id].kind, job->implementation);
 	if (unlikely(observing()))

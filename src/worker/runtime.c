@@ -83,6 +83,7 @@ int runtime_open(const struct starpu_conf *conf)
 	if (!policy)
 		return status ? status : -EINVAL;
 	status = survey(conf);
+	machine.node_count = node_count;
 	status = status ? status : make_workers();
 	status = status ? status : sched_start(policy);
 	if (status) {
