@@ -91,7 +91,9 @@ static void check_worker(int worker, enum starpu_node_kind memory)
 	starpu_worker_get_name(worker, name, sizeof name);
 	ck_assert_uint_gt(strlen(name), 0);
 	enum starpu_worker_archtype type = starpu_worker_get_type(worker);
-	ck_assert_int_eq(starpu_worker_get_by_devid(type, starpu_worker_get_devid(worker)), worker);
+	int devid =
+		starpu_worker_get_devid(worker); /* A GPU that is opened twice has one for both workers. */
+	ck_assert_int_eq(starpu_worker_get_devid(starpu_worker_get_by_devid(type, devid)), devid);
 
 	unsigned node = starpu_worker_get_memory_node((unsigned)worker);
 	ck_assert_uint_lt(node, starpu_memory_nodes_get_count());

@@ -25,7 +25,7 @@ enum mix_role {
 	MIX_UPDATE,
 	MIX_ADD,    /* Adds to each word without folding it into the digest, so launches commute. */
 	MIX_CLEAR,  /* A reduction's initialiser. */
-	MIX_ABSORB, /* A reduction's combiner: adds the next operand to this one. */
+	MIX_ABSORB, /* A reduction's combiner: the first operand, to which the second is added. */
 	MIX_SCRATCH /* Filled, then read back: a buffer that another task shares spoils the digest. */
 };
 
@@ -77,13 +77,12 @@ MIX_FUNCTION unsigned mix_fold(struct mix_operand operand, MIX_GLOBAL const unsi
 	return sum;
 }
 
-MIX_FUNCTION void mix_absorb(const struct mix_operand pair[2], MIX_GLOBAL unsigned *const words[2],
-			     unsigned lane, unsigned lanes)
+MIX_FUNCTION void mix_absorb(struct mix_operand to, MIX_GLOBAL unsigned *sums, struct mix_operand from,
+			     MIX_GLOBAL const unsigned *terms, unsigned lane, unsigned lanes)
 {
-	for (unsigned y = 0; y < pair[0].ny; y++)
-		for (unsigned x = lane; x < pair[0].nx; x += lanes)
-			words[0][pair[0].offset + y * pair[0].ld + x] +=
-				words[1][pair[1].offset + y * pair[1].ld + x];
+	for (unsigned y = 0; y < to.ny; y++)
+		for (unsigned x = lane; x < to.nx; x += lanes)
+			sums[to.offset + y * to.ld + x] += terms[from.offset + y * from.ld + x];
 }
 
 /* The first phase. Returns this lane's share of the digest. */
@@ -112,10 +111,12 @@ MIX_FUNCTION unsigned mix_gather(const struct mix_plan *plan, MIX_GLOBAL unsigne
 MIX_FUNCTION void mix_scatter(const struct mix_plan *plan, MIX_GLOBAL unsigned *const words[],
 			      unsigned digest, unsigned lane, unsigned lanes)
 {
+	if (plan->operands[0].role == MIX_ABSORB) {
+		mix_absorb(plan->operands[0], words[0], plan->operands[1], words[1], lane, lanes);
+		return;
+	}
 	for (unsigned i = 0; i < plan->count; i++)
-		if (plan->operands[i].role == MIX_ABSORB)
-			mix_absorb(&plan->operands[i], &words[i], lane, lanes);
-		else if (plan->operands[i].role != MIX_READ && plan->operands[i].role != MIX_SCRATCH)
+		if (plan->operands[i].role != MIX_READ && plan->operands[i].role != MIX_SCRATCH)
 			mix_store(plan->operands[i], words[i], mix_hash(digest + i), lane, lanes);
 }
 
