@@ -172,7 +172,8 @@ void starpu_data_set_name(starpu_data_handle_t handle, const char *name)
 {
 	free(checked(handle, __func__)->name);
 	handle->name = name ? strdup(name) : NULL;
-	observe_handle_name(handle->number, handle->name, handle->coordinates, handle->coordinate_count);
+	observe_handle_name(handle->submission.number, handle->name, handle->coordinates,
+			    handle->coordinate_count);
 }
 
 void starpu_data_set_coordinates_array(starpu_data_handle_t handle, unsigned dimensions, int dims[])
@@ -180,7 +181,8 @@ void starpu_data_set_coordinates_array(starpu_data_handle_t handle, unsigned dim
 	checked(handle, __func__)->coordinate_count =
 		(uint8_t)(dimensions < MOST_COORDINATES ? dimensions : MOST_COORDINATES);
 	memcpy(handle->coordinates, dims, handle->coordinate_count * sizeof *dims);
-	observe_handle_name(handle->number, handle->name, handle->coordinates, handle->coordinate_count);
+	observe_handle_name(handle->submission.number, handle->name, handle->coordinates,
+			    handle->coordinate_count);
 }
 
 void starpu_data_set_coordinates(starpu_data_handle_t handle, unsigned dimensions, ...)

@@ -5,9 +5,10 @@
 #include "sched/sched.h"
 #include "trace/observe.h"
 #include "trace/table.h"
+#include "trace/tally.h"
 #include <fcntl.h>
 #include <limits.h>
-#include <starpu.h>
+#include <orrery.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -215,4 +216,19 @@ void starpu_iteration_push(unsigned long iteration)
 void starpu_iteration_pop(void)
 {
 	iterations.depth -= iterations.depth > 0;
+}
+
+void orrery_trace_align(int rank)
+{
+	if (trace.asked_for)
+		recorder_set_rank((uint32_t)rank, -clock_now());
+}
+
+void orrery_trace_message(int from_rank, size_t bytes, double start, double end)
+{
+	if (observing_events())
+		recorder_put((struct trace_event){
+			TRACE_MESSAGE, .place = (uint16_t)from_rank,
+			.length = (float)((end - start) * MICROSECOND), .id = bytes,
+			.time = (uint64_t)(tally_epoch + (int64_t)(start * MICROSECOND))});
 }

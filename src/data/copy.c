@@ -88,9 +88,9 @@ static struct mark *maybe_time(struct lane *lane, const handle_t *handle, unsign
 	bool due = load_relaxed(&link->count) < ESTIMATE_WINDOW ||
 		   load_relaxed(&lane->issued) % TIMED_PERIOD == 0;
 	struct timer timer = {due && handle->size >= TIMED_SIZE ? record_pace : NULL, link, handle->size};
-	struct operation copy = {
-		{TRACE_COPY, .place = (uint16_t)(from << 8 | to), .name = handle->number, .id = handle->size},
-		.worker = NO_WORKER};
+	struct operation copy = {{TRACE_COPY, .place = (uint16_t)(from << 8 | to),
+				  .name = handle->submission.number, .id = handle->size},
+				 .worker = NO_WORKER};
 	return lane_start_timer(lane, timer, observing_events() ? &copy : NULL);
 }
 

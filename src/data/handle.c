@@ -84,7 +84,8 @@ handle_t *handle_begin(int home, struct starpu_data_interface_ops *ops)
 	handle->host.handle = handle;
 	handle->ops = ops;
 	static _Atomic uint32_t made;
-	handle->number = atomic_fetch_add_explicit(&made, 1, memory_order_relaxed) % TRACE_MAX_HANDLES + 1;
+	handle->submission.number =
+		atomic_fetch_add_explicit(&made, 1, memory_order_relaxed) % TRACE_MAX_HANDLES + 1;
 	handle->is_void = ops->interfaceid == STARPU_VOID_INTERFACE_ID;
 	handle->home = handle->is_void ? STARPU_MAIN_RAM : home;
 	handle->submission.magic = HANDLE_MAGIC;

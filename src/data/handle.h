@@ -44,7 +44,6 @@ struct _starpu_data_state {
 	void *user_data;
 	struct arrangement *arrangement;
 	int home;
-	uint32_t number; /* for traces, from 1 */
 	bool is_void;
 	atomic_bool in_core; /* it is never evicted to a disk */
 	bool cloned; /* its type fills only main RAM's interface, as the dense ones do, and the others are
@@ -53,6 +52,7 @@ struct _starpu_data_state {
 	/* Under the submission lock; others only peek at the atomic ones. */
 	_Alignas(POOL_GRAIN) struct submission {
 		uint32_t magic;
+		uint32_t number; /* for traces, from 1 */
 		_Atomic uint32_t issued, last_write;
 		uint32_t run_start;
 		uint8_t run_kind;

@@ -167,7 +167,8 @@ int evict_one(unsigned node, struct fence *wait)
 		struct fence fence = {0};
 		int result = dirty && saves == SAVES_STARTED ? -EINPROGRESS : replica_evict(victim, &fence);
 		if (!result) {
-			observe_moment(TRACE_EVICT, node, victim->handle->number, victim->handle->size);
+			observe_moment(TRACE_EVICT, node, victim->handle->submission.number,
+				       victim->handle->size);
 			return 0;
 		}
 		if (result != -EINPROGRESS)

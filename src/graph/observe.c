@@ -10,8 +10,6 @@
 #define nvtxRangePop() (void)0
 #endif
 
-enum { STAND_IN_SIZE = 16 };
-
 static enum trace_mode mode_of(unsigned mode)
 {
 	if (mode & STARPU_REDUX)
@@ -32,51 +30,59 @@ void observe_start_profile(struct starpu_task *task)
 	*task->profiling_info = (struct starpu_profiling_task_info){now, now, now, NO_WORKER};
 }
 
+/* Records the accesses from `first` on that fit in one event, and returns the first that is left. */
+static uint32_t record_accesses(const struct job *job, uint32_t first, uint64_t ticks)
+{
+	struct trace_event *event = recorder_next();
+	if (!event)
+		return job->count;
+	*event = (struct trace_event){first ? TRACE_ACCESS : TRACE_SUBMIT, TRACE_IN_TICKS, .id = job->number,
+				      .time = ticks};
+	uint16_t count = 0;
+	for (; first < job->count && count < TRACE_EVENT_ACCESSES; first++) {
+		const struct access *access = &job->accesses[first];
+		if (!(access->flags & ACCESS_TICKETLESS) && !(access->mode & STARPU_SCRATCH))
+			event->access[count++] =
+				access->handle->submission.number << TRACE_MODE_BITS | mode_of(access->mode);
+	}
+	event->place = count;
+	recorder_commit();
+	return first;
+}
+
 void observe_submission(const struct job *job)
 {
 	if (job->task)
 		observe_start_profile(job->task);
 	if (!observing_events() || (job->flags & JOB_STEP))
 		return;
-	struct trace_event event = {TRACE_SUBMIT, TRACE_IN_TICKS, .id = job->number,
-				    .time = recorder_ticks()};
-	for (const struct access *access = job->accesses; access < job->accesses + job->count; access++) {
-		if ((access->flags & ACCESS_TICKETLESS) || (access->mode & STARPU_SCRATCH))
-			continue;
-		if (event.place == TRACE_EVENT_ACCESSES) {
-			recorder_put(event);
-			event = (struct trace_event){TRACE_ACCESS, .id = job->number};
-		}
-		event.access[event.place++] =
-			access->handle->number << TRACE_MODE_BITS | mode_of(access->mode);
-	}
-	recorder_put(event);
+	uint64_t ticks = recorder_ticks();
+	uint32_t next = 0;
+	do
+		next = record_accesses(job, next, ticks);
+	while (next < job->count);
 	if (job->task && job->task->name)
 		recorder_put((struct trace_event){TRACE_LABEL, .name = recorder_text(job->task->name),
 						  .id = job->number});
 }
 
-/* A codelet with no name of any kind goes by the end of its address. This is too hot for snprintf. */
-static const char *codelet_name(const struct job *job, char stand_in[static STAND_IN_SIZE])
+/* Programs that name no codelet often name each task after its kind. */
+static const char *codelet_name(const struct job *job)
 {
-	enum { DIGITS = 5 };
 	const char *name = task_name(NULL, job->cl);
 	name = name ? name : job->cl->cpu_funcs_name[0];
-	name = name ? name : task_name(job->task, NULL);
-	if (name)
-		return name;
-	stand_in[0] = '@';
-	for (unsigned i = 0; i < DIGITS; i++)
-		stand_in[DIGITS - i] = "0123456789abcdef"[((uintptr_t)job->cl >> (4 * i)) % 16];
-	stand_in[DIGITS + 1] = '\0';
-	return stand_in;
+	return name || !job->task ? name : job->task->name;
 }
 
-static struct trace_event run_event(const struct job *job)
+static uint32_t codelet_text(const struct job *job)
 {
-	char stand_in[STAND_IN_SIZE];
-	return (struct trace_event){TRACE_RUN, .place = (uint16_t)this_worker,
-				    .name = recorder_text(codelet_name(job, stand_in)),
+	const char *name = codelet_name(job);
+	return name ? recorder_text(name) : recorder_stand_in(job->cl);
+}
+
+static struct trace_event run_event(const struct job *job, uint32_t codelet)
+{
+	return (struct trace_event){TRACE_RUN, .place = (uint16_t)this_worker, .name = codelet,
 				    .predicted = job->predicted * MICROSECOND, .id = job->number};
 }
 
@@ -84,7 +90,7 @@ struct operation observe_describe(const struct job *job)
 {
 	struct operation operation = {.worker = NO_WORKER};
 	if (observing_events())
-		operation.event = run_event(job);
+		operation.event = run_event(job, codelet_text(job));
 	if (observing() & OBSERVER_PROFILING) {
 		job->cl->per_worker_stats[this_worker]++;
 		operation.worker = this_worker;
@@ -113,22 +119,33 @@ static void call_timed(const struct job *job, starpu_cpu_func_t function, void *
 		observe_operation(&operation, start, clock_now() - start);
 		return;
 	}
-	struct trace_event event = run_event(job);
-	event.flags = TRACE_IN_TICKS;
-	event.time = recorder_ticks();
+	uint32_t codelet = codelet_text(job);
+	uint64_t start = recorder_ticks();
 	function(buffers, arg);
-	event.length = (float)(int64_t)(recorder_ticks() - event.time);
-	recorder_put(event);
+	uint64_t end = recorder_ticks();
+	struct trace_event *event = recorder_next();
+	if (!event)
+		return;
+	*event = run_event(job, codelet);
+	event->flags = TRACE_IN_TICKS;
+	event->time = start;
+	event->length = (float)(int64_t)(end - start);
+	recorder_commit();
+}
+
+static const char *range_name(const struct job *job)
+{
+	const char *name = job->task && job->task->name ? job->task->name : codelet_name(job);
+	return name ? name : "task";
 }
 
 void observe_call(const struct job *job, starpu_cpu_func_t function, void **buffers, void *arg)
 {
 	unsigned on = load_acquire(&observers);
-	char stand_in[STAND_IN_SIZE];
 	if (on & OBSERVER_LOG)
 		log_task(job);
 	if (on & OBSERVER_NVTX)
-		nvtxRangePushA(job->task && job->task->name ? job->task->name : codelet_name(job, stand_in));
+		nvtxRangePushA(range_name(job));
 	if ((on & OBSERVER_TIMING) && !this_lane)
 		call_timed(job, function, buffers, arg, on);
 	else

@@ -29,6 +29,12 @@ void orrery_set_error_handler(void (*handler)(const struct orrery_error *error, 
  * returns. If there is none, the task fails with -ECANCELED. */
 void orrery_task_fail(const char *cause);
 
+/* For layers that connect processes; both do nothing without a trace. Call the first on every rank as it
+ * leaves a barrier: their traces then merge on that moment, and not on the time of day. The second puts a
+ * message that this process has received on the timeline, with times from starpu_timing_now. */
+void orrery_trace_align(int rank);
+void orrery_trace_message(int from_rank, size_t bytes, double start, double end);
+
 ORRERY_END_DECLS
 
 #endif

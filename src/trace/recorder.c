@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -283,6 +284,22 @@ uint32_t recorder_text(const char *text)
 	if (known->hash != hash) {
 		*known = (struct known_text){hash, ++recorder.texts};
 		put_text(text, length, known->number);
+	}
+	return known->number;
+}
+
+uint32_t recorder_stand_in(const void *codelet)
+{
+	if (recorder_cursor.session != recorder_session && !recorder_make_room(0))
+		return 0;
+	uint64_t hash = (uintptr_t)codelet * UINT64_C(0x9e3779b97f4a7c15);
+	struct known_text *known = &own->texts[(hash >> 56) % KNOWN_TEXTS];
+	if (known->hash != hash) {
+		char text[32];
+		int length =
+			snprintf(text, sizeof text, "codelet@%05x", (unsigned)(uintptr_t)codelet % 0x100000);
+		*known = (struct known_text){hash, ++recorder.texts};
+		put_text(text, (size_t)length, known->number);
 	}
 	return known->number;
 }

@@ -33,8 +33,11 @@ void recorder_calibrate(void);
 
 /* The number of a text, which is recorded if this thread has not used it lately. 0 for NULL. */
 uint32_t recorder_text(const char *text);
+/* The same for a text that stands in for the name of a codelet which has none: the end of its address. */
+uint32_t recorder_stand_in(const void *codelet);
 
-/* What recorder_put needs of the calling thread's buffer. `session` tells whether `chunk` is still mapped. */
+/* What recorder_next needs of the calling thread's buffer. `session` tells whether `chunk` is still mapped.
+ */
 struct recorder_cursor {
 	struct trace_chunk *chunk;
 	unsigned session;
@@ -46,17 +49,30 @@ extern unsigned recorder_session;
 /* Gives the calling thread a chunk with room for `count` events. False if recording has failed. */
 bool recorder_make_room(uint32_t count);
 
-static inline void recorder_put(struct trace_event event)
+/* The place of the thread's next event, or NULL. Filling it in where it lies is faster than recorder_put. */
+static inline struct trace_event *recorder_next(void)
 {
 	bool has_room = recorder_cursor.session == recorder_session &&
 			(uint32_t)load_relaxed(&recorder_cursor.chunk->fill) < TRACE_CHUNK_EVENTS;
 	if (unlikely(!has_room) && !recorder_make_room(1))
+		return NULL;
+	return (struct trace_event *)(recorder_cursor.chunk + 1) +
+	       (uint32_t)load_relaxed(&recorder_cursor.chunk->fill);
+}
+
+/* Release: whoever reads the file, even after a kill, finds every event that the count covers. */
+static inline void recorder_commit(void)
+{
+	store_release(&recorder_cursor.chunk->fill, load_relaxed(&recorder_cursor.chunk->fill) + 1);
+}
+
+static inline void recorder_put(struct trace_event event)
+{
+	struct trace_event *next = recorder_next();
+	if (!next)
 		return;
-	struct trace_chunk *chunk = recorder_cursor.chunk;
-	uint64_t fill = load_relaxed(&chunk->fill);
-	((struct trace_event *)(chunk + 1))[(uint32_t)fill] = event;
-	/* Release: whoever reads the file, even after a kill, finds every event that the count covers. */
-	store_release(&chunk->fill, fill + 1);
+	*next = event;
+	recorder_commit();
 }
 
 #endif

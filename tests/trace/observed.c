@@ -5,7 +5,7 @@
 #include <check.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <starpu.h>
+#include <orrery.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -179,6 +179,22 @@ START_TEST(a_program_chooses_what_is_recorded)
 }
 END_TEST
 
+START_TEST(a_rank_records_its_number_and_its_messages)
+{
+	start(0);
+	orrery_trace_align(5);
+	double posted = starpu_timing_now();
+	run_tasks(&napping, 1);
+	orrery_trace_message(3, 4096, posted, starpu_timing_now());
+	struct run *run = stop();
+	const struct run_link *link = run->links.items;
+	ck_assert_uint_eq(run_rank_of(run, 0), 5);
+	ck_assert(run->links.count == 1 && link->between_ranks && link->from == 3 && link->bytes == 4096);
+	ck_assert_double_ge(link->busy, run->costs[0][0].total);
+	run_free(run);
+}
+END_TEST
+
 static void check_dates(const struct starpu_profiling_task_info *info)
 {
 	ck_assert_double_ge(starpu_timing_timespec_delay_us(&info->submit_time, &info->start_time), 0);
@@ -312,6 +328,7 @@ int main(void)
 	tcase_add_loop_test(tests, a_trace_holds_tasks_copies_and_evictions_in_order, 0, KINDS);
 	tcase_add_test(tests, explicit_dependencies_and_tags_become_edges);
 	tcase_add_test(tests, a_program_chooses_what_is_recorded);
+	tcase_add_test(tests, a_rank_records_its_number_and_its_messages);
 	tcase_add_loop_test(tests, profiling_dates_each_task_and_counts_it_once, 0, KINDS);
 	tcase_add_test(tests, switching_profiling_records_no_negative_time);
 	tcase_add_loop_test(tests, the_bound_covers_its_own_tasks, 0, 2);
