@@ -8,6 +8,8 @@
 enum {
 	RESIDENT_THREADS = 512, /* of NBODY_BEST, on one multiprocessor */
 	PAIRS_PER_WARP = 4096,  /* the least that is worth a warp */
+	LEAST_SHARE = 128,      /* times that, for each warp of a further wave */
+	MOST_WAVES = 8,
 };
 
 static struct nbody_method method;
@@ -199,7 +201,9 @@ unsigned nbody_gpu_groups(const struct nbody_method *chosen, const struct nbody_
 		return (most + threads - 1) / threads;
 	double useful = ceil((double)most * most / PAIRS_PER_WARP * NBODY_CHUNK / threads);
 	unsigned resident = processors * (RESIDENT_THREADS / threads);
-	return (unsigned)fmin(useful, resident);
+	/* Groups in several waves keep the GPU full to the end, though some run faster than others. */
+	double waves = fmin(fmax(floor(useful / resident / LEAST_SHARE), 1), MOST_WAVES);
+	return (unsigned)fmin(useful, waves * resident);
 }
 
 size_t nbody_force_size(enum nbody_precision precision)

@@ -74,6 +74,16 @@ template <typename real> INLINE real from_next_lane(real value)
 	return __shfl_sync(~0U, value, threadIdx.x + 1);
 }
 
+INLINE unsigned from_first_lane(unsigned value)
+{
+	return __shfl_sync(~0U, value, 0);
+}
+
+INLINE bool in_whole_warp(bool condition)
+{
+	return __all_sync(~0U, condition);
+}
+
 template <typename real> INLINE void add_to(real *sum, real term)
 {
 	atomicAdd(sum, term);

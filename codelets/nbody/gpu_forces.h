@@ -1,8 +1,8 @@
 /* The GPU force kernels, for both CUDA and OpenCL.
  *
  * Beyond what law.h needs, the including file supplies GLOBAL and LOCAL, the address spaces; ALIGNED;
- * thread_index(), group_size(), group_index(), group_count() and sync_group(); and, where it defines
- * HAS_WARPS, sync_warp(), from_next_lane() and add_to(). */
+ * add_to(); thread_index(), group_size(), group_index(), group_count() and sync_group(); and, where it
+ * defines HAS_WARPS, sync_warp(), from_next_lane(), from_first_lane() and in_whole_warp(). */
 
 /* Sums wanted for the active bodies of `targets`, from all of `sources`. A task on two blocks makes two
  * passes at once, the second with the blocks exchanged. */
@@ -61,18 +61,18 @@ INLINE struct pull no_pull(void)
 	return pull;
 }
 
-INLINE void deposit(int law, GLOBAL real *sums, unsigned slot, struct pull pull)
+INLINE void deposit(int law, GLOBAL real *sums, unsigned slot, real unit, struct pull pull)
 {
 	GLOBAL real *at = &sums[NBODY_SUM_AT(slot)];
-	add_to(&at[NBODY_X], pull.value.x);
+	add_to(&at[NBODY_X], unit * pull.value.x);
 	if (law != NBODY_POTENTIAL) {
-		add_to(&at[NBODY_Y], pull.value.y);
-		add_to(&at[NBODY_Z], pull.value.z);
+		add_to(&at[NBODY_Y], unit * pull.value.y);
+		add_to(&at[NBODY_Z], unit * pull.value.z);
 	}
 	if (law == NBODY_JERK) {
-		add_to(&at[NBODY_SUM_JERK + NBODY_X], pull.jerk.x);
-		add_to(&at[NBODY_SUM_JERK + NBODY_Y], pull.jerk.y);
-		add_to(&at[NBODY_SUM_JERK + NBODY_Z], pull.jerk.z);
+		add_to(&at[NBODY_SUM_JERK + NBODY_X], unit * pull.jerk.x);
+		add_to(&at[NBODY_SUM_JERK + NBODY_Y], unit * pull.jerk.y);
+		add_to(&at[NBODY_SUM_JERK + NBODY_Z], unit * pull.jerk.z);
 	}
 }
 
@@ -99,7 +99,7 @@ INLINE void sum_directly(int law, bool divide, struct pass pass)
 						   divide ? 1 / sqrt(square) : inverse_root(square));
 			sum = add_action(law, sum, bond, mass_seen(law, source, alone && i == j));
 		}
-		deposit(law, pass.target_sums, i, sum);
+		deposit(law, pass.target_sums, i, 1, sum);
 	}
 }
 
@@ -127,7 +127,7 @@ INLINE void sum_staged(int law, struct pass pass, LOCAL struct quad *stage)
 			}
 		}
 		if (i < active)
-			deposit(law, pass.target_sums, i, sum);
+			deposit(law, pass.target_sums, i, 1, sum);
 	}
 }
 
@@ -138,6 +138,13 @@ INLINE void sum_staged(int law, struct pass pass, LOCAL struct quad *stage)
  * atomically. */
 
 enum { MOST_ROWS = 8 };
+
+/* How a tile meets a chunk. */
+enum meeting {
+	ONE_SIDED, /* the reactions are not wanted, or are found elsewhere */
+	MUTUAL,
+	ALIKE, /* mutual, and all the masses are equal, so the sums leave them out until they are deposited */
+};
 
 struct tile {
 	struct point targets[MOST_ROWS];
@@ -158,20 +165,23 @@ INLINE struct triple pass_on(struct triple sum)
 
 /* `ring` is this lane's place in a staged chunk that is stored twice over, so that no index wraps. `own_row`
  * is the row of the tile that the chunk is, if any. Returns the reaction on the lane's own source. */
-INLINE struct pull meet_chunk(int law, bool mutual, struct tile *tile, LOCAL const struct quad *ring,
+INLINE struct pull meet_chunk(int law, enum meeting meeting, struct tile *tile, LOCAL const struct quad *ring,
 			      unsigned own_row, real softening2)
 {
+	bool mutual = meeting != ONE_SIDED;
 	struct pull reaction = no_pull();
-#pragma unroll 4
+#pragma unroll 8
 	for (unsigned turn = 0; turn < NBODY_CHUNK; turn++) {
 		struct point source = staged_point(law, &ring[turn]);
 #pragma unroll
 		for (unsigned row = 0; row < rows_for(law); row++) {
-			struct bond bond = bond_between(law, tile->targets[row], source, softening2);
+			struct point target = tile->targets[row];
+			struct bond bond = bond_between(law, target, source, softening2);
 			real mass = mass_seen(law, source, !mutual && turn == 0 && row == own_row);
-			tile->sums[row] = add_action(law, tile->sums[row], bond, mass);
+			tile->sums[row] = add_action(law, tile->sums[row], bond, meeting == ALIKE ? 1 : mass);
 			if (mutual)
-				reaction = add_reaction(law, reaction, bond, tile->targets[row].mass);
+				reaction =
+					add_reaction(law, reaction, bond, meeting == ALIKE ? 1 : target.mass);
 		}
 		if (mutual && law == NBODY_POTENTIAL)
 			reaction.value.x = from_next_lane(reaction.value.x);
@@ -183,34 +193,62 @@ INLINE struct pull meet_chunk(int law, bool mutual, struct tile *tile, LOCAL con
 	return reaction;
 }
 
-/* The tile that starts at chunk `top` of the targets meets chunks `first` to `end` of the sources. */
-INLINE void sweep(int law, struct pass pass, LOCAL struct quad *ring, unsigned top, unsigned first,
-		  unsigned end)
+/* Returns whether the lane's targets all have the same mass as the next lane's first. */
+INLINE bool load_tile(int law, struct tile *tile, GLOBAL const real *targets, unsigned slot)
+{
+#pragma unroll
+	for (unsigned row = 0; row < rows_for(law); row++) {
+		tile->targets[row] = load_point(targets, slot + row * NBODY_CHUNK);
+		tile->sums[row] = no_pull();
+	}
+	real mass = from_next_lane(tile->targets[0].mass);
+	bool uniform = true;
+#pragma unroll
+	for (unsigned row = 0; row < rows_for(law); row++)
+		uniform &= tile->targets[row].mass == mass;
+	return uniform;
+}
+
+/* The tile that starts at chunk `top` of the targets meets chunks of the sources from `first`, up to `end` or
+ * to where its sums would change their unit. Returns where it stopped. */
+INLINE unsigned sweep(int law, struct pass pass, LOCAL struct quad *ring, unsigned top, unsigned first,
+		      unsigned end)
 {
 	unsigned lane = thread_index() % NBODY_CHUNK;
 	unsigned wanted = active_in(pass.sources);
 	struct tile tile;
-#pragma unroll
-	for (unsigned row = 0; row < rows_for(law); row++) {
-		tile.targets[row] = load_point(pass.targets, (top + row) * NBODY_CHUNK + lane);
-		tile.sums[row] = no_pull();
-	}
-	for (unsigned chunk = first; chunk < end; chunk++) {
-		struct point source = load_point(pass.sources, chunk * NBODY_CHUNK + lane);
+	bool uniform = load_tile(law, &tile, pass.targets, top * NBODY_CHUNK + lane);
+	real mass = tile.targets[0].mass;
+	bool were_alike = false;
+	unsigned chunk = first;
+	for (; chunk < end; chunk++) {
+		unsigned slot = chunk * NBODY_CHUNK + lane;
+		struct point source = load_point(pass.sources, slot);
+		unsigned own_row = pass.targets == pass.sources ? chunk - top : (unsigned)MOST_ROWS;
+		bool mutual = own_row >= rows_for(law) && !pass.second && chunk * NBODY_CHUNK < wanted;
+		bool alike =
+			law == NBODY_ACCELERATION && in_whole_warp(mutual && uniform && source.mass == mass);
+		if (chunk > first && alike != were_alike)
+			break;
+		were_alike = alike;
 		sync_warp();
 		stage_point(law, &ring[0], source);
 		stage_point(law, &ring[NBODY_CHUNK], source);
 		sync_warp();
-		unsigned own_row = pass.targets == pass.sources ? chunk - top : (unsigned)MOST_ROWS;
-		if (own_row < rows_for(law) || pass.second || chunk * NBODY_CHUNK >= wanted)
-			meet_chunk(law, false, &tile, ring, own_row, pass.softening2);
+		if (alike)
+			deposit(law, pass.source_sums, slot, mass,
+				meet_chunk(law, ALIKE, &tile, ring, own_row, pass.softening2));
+		else if (mutual)
+			deposit(law, pass.source_sums, slot, 1,
+				meet_chunk(law, MUTUAL, &tile, ring, own_row, pass.softening2));
 		else
-			deposit(law, pass.source_sums, chunk * NBODY_CHUNK + lane,
-				meet_chunk(law, true, &tile, ring, own_row, pass.softening2));
+			meet_chunk(law, ONE_SIDED, &tile, ring, own_row, pass.softening2);
 	}
 #pragma unroll
 	for (unsigned row = 0; row < rows_for(law); row++)
-		deposit(law, pass.target_sums, (top + row) * NBODY_CHUNK + lane, tile.sums[row]);
+		deposit(law, pass.target_sums, (top + row) * NBODY_CHUNK + lane, were_alike ? mass : 1,
+			tile.sums[row]);
+	return chunk;
 }
 
 INLINE unsigned divide_up(unsigned amount, unsigned unit)
@@ -232,20 +270,19 @@ INLINE void sum_pairs(int law, struct pass pass, LOCAL struct quad *stage)
 	unsigned meetings = tiles * (end - start) - slope * (tiles * (tiles - 1) / 2);
 
 	unsigned warps = group_count() * (group_size() / NBODY_CHUNK);
-	unsigned warp = (group_index() * group_size() + thread_index()) / NBODY_CHUNK;
+	/* Taking it from one lane shows the compiler that a warp never diverges. */
+	unsigned warp = from_first_lane((group_index() * group_size() + thread_index()) / NBODY_CHUNK);
 	unsigned left = meetings / warps + (warp < meetings % warps);
 	unsigned skip = meetings / warps * warp + min(warp, meetings % warps);
 	LOCAL struct quad *ring =
 		&stage[thread_index() / NBODY_CHUNK * 2 * NBODY_CHUNK + thread_index() % NBODY_CHUNK];
-	for (unsigned top = 0; left > 0; top += rows, start += slope) {
-		if (skip >= end - start) {
+	for (unsigned top = 0; left > 0;) {
+		for (; skip >= end - start; top += rows, start += slope)
 			skip -= end - start;
-			continue;
-		}
-		unsigned taken = min(left, end - start - skip);
-		sweep(law, pass, ring, top, start + skip, start + skip + taken);
-		left -= taken;
-		skip = 0;
+		unsigned first = start + skip;
+		unsigned met = sweep(law, pass, ring, top, first, min(first + left, end)) - first;
+		left -= met;
+		skip += met;
 	}
 }
 #endif

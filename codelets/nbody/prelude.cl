@@ -29,13 +29,30 @@ INLINE void sync_warp(void)
 	asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
 }
 
-INLINE uint bits_from_next_lane(uint bits)
+INLINE uint bits_from_lane(uint bits, uint lane)
 {
 	uint result;
-	asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
-		     : "=r"(result)
-		     : "r"(bits), "r"((uint)get_local_id(0) + 1));
+	asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(bits), "r"(lane));
 	return result;
+}
+
+INLINE uint bits_from_next_lane(uint bits)
+{
+	return bits_from_lane(bits, get_local_id(0) + 1);
+}
+
+INLINE unsigned from_first_lane(unsigned value)
+{
+	return bits_from_lane(value, 0);
+}
+
+INLINE bool in_whole_warp(bool condition)
+{
+	uint lanes_agreeing;
+	asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+		     : "=r"(lanes_agreeing)
+		     : "r"((uint)condition));
+	return lanes_agreeing == 0xffffffffU;
 }
 
 #if FORCE_BYTES == 8
