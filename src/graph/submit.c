@@ -186,10 +186,12 @@ void batch_close(struct batch *batch)
 static __attribute__((noinline)) bool submit_arranged(struct job *job)
 {
 	struct batch batch = {0};
-	if (!arrange_before(&batch, job) && !batch.first)
+	bool followed = arrange_before(&batch, job);
+	if (!followed && !batch.first)
 		return false;
 	batch_add(&batch, job);
-	arrange_after(&batch, job);
+	if (followed)
+		arrange_after(&batch, job);
 	batch_close(&batch);
 	window_wait();
 	return true;
