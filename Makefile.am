@@ -39,6 +39,10 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export ENGINE=$(ENGINE) top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	STARPU_HOME='$(abs_top_builddir)/test-home' MPIEXEC='$(MPIEXEC)'; mkdir -p "$$STARPU_HOME";
 
+# Builds the tests without running them: building may be parallel, while tests share the machine badly.
+test-programs: $(check_PROGRAMS)
+.PHONY: test-programs
+
 clean-local: clean-on-starpu
 	rm -rf test-home
 
