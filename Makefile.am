@@ -73,6 +73,7 @@ include tests/install/local.mk
 include tests/support/local.mk
 include tests/api/local.mk
 include tests/stress/local.mk
+include tests/sim/local.mk
 include tests/apps/dense.mk
 include tests/apps/nbody.mk
 include tests/trace/local.mk

@@ -59,6 +59,7 @@ src_libinternal_la_SOURCES += \
 	src/sched/lineup.c \
 	src/sched/model.c \
 	src/sched/model_file.c \
+	src/sched/placement.c \
 	src/sched/policies.c \
 	src/sched/predict.c \
 	src/sched/sched.c

@@ -272,6 +272,7 @@ static void commit_write(struct replica *replica, struct fence done)
 	replica_keep_away(replica);
 	replica->valid = handle->has_value = true;
 	replica->ready = done;
+	handle->last_writer = replica->node;
 	handle->use_count = 0;
 	handle->stays_away |= handle->sent_home;
 	handle->sent_home = false;

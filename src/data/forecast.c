@@ -2,7 +2,6 @@
 
 #include "data/copy.h"
 #include "data/replica.h"
-#include <math.h>
 
 enum { MOST_SHARERS = 16 };
 
@@ -24,9 +23,11 @@ static void add_copy(struct forecast *forecast, handle_t *handle, unsigned node)
 	if (!source)
 		return;
 	double time = copy_time(source->node, node, handle->size, copy_is_direct(handle, source->node, node));
-	forecast->ready = fmax(forecast->ready, fence_remaining(source->ready));
+	forecast->ready = greater(forecast->ready, fence_remaining(source->ready));
 	forecast->copying += time;
-	forecast->shared += time / fmin(MOST_SHARERS, fmax(1, handle_outstanding(handle)));
+	time = handle->bound_for & node_bit(node) ? 0 : time;
+	forecast->planned += time;
+	forecast->shared += time / lesser(MOST_SHARERS, greater(1, handle_outstanding(handle)));
 	forecast->missing += handle->size;
 }
 
@@ -42,9 +43,32 @@ struct forecast data_forecast(const struct access *accesses, unsigned count, uns
 		const struct replica *replica = replica_on(handle, node);
 		if (access->mode & STARPU_W)
 			for (unsigned i = 0; i < handle->use_count; i++)
-				forecast.ready = fmax(forecast.ready, fence_remaining(handle->uses[i]));
+				forecast.ready = greater(forecast.ready, fence_remaining(handle->uses[i]));
 		else if (replica && replica->valid)
-			forecast.ready = fmax(forecast.ready, fence_remaining(replica->ready));
+			forecast.ready = greater(forecast.ready, fence_remaining(replica->ready));
 	}
 	return forecast;
+}
+
+void data_plan(const struct access *accesses, unsigned count, unsigned node)
+{
+	for (const struct access *access = accesses; access < accesses + count; access++)
+		if (is_local_data(access))
+			access->handle->bound_for =
+				(access->mode & STARPU_W ? 0 : access->handle->bound_for) | node_bit(node);
+}
+
+int data_owner(const struct access *accesses, unsigned count)
+{
+	int owner = NO_NODE;
+	size_t largest = 0;
+	for (const struct access *access = accesses; access < accesses + count; access++) {
+		handle_t *handle = access->handle;
+		if (!is_local_data(access) || !(access->mode & STARPU_W) || handle->size <= largest ||
+		    !handle->last_writer || !replica_usable(replica_on(handle, handle->last_writer)))
+			continue;
+		owner = handle->last_writer;
+		largest = handle->size;
+	}
+	return owner;
 }

@@ -87,6 +87,7 @@ void replica_free(struct replica *replica)
 		replica->backing->views--;
 	else if (replica->handle->ops->free_data_on_node)
 		replica->handle->ops->free_data_on_node(replica->interface, replica->node);
+	replica->handle->bound_for &= ~node_bit(replica->node);
 	replica->allocated = replica->valid = replica->owned = false;
 	replica->ready = (struct fence){0};
 	replica->backing = NULL;

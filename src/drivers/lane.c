@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "drivers/driver.h"
-#include <math.h>
 #include <stdlib.h>
 
 /* The most operations, and predicted microseconds, that go by without a mark. */
@@ -94,7 +93,7 @@ void lane_cancel_timer(struct lane *lane, struct mark *timed)
 struct fence lane_issue(struct lane *lane, double length, struct mark *timed)
 {
 	spin_lock(&lane->lock);
-	double start = fmax(load_relaxed(&lane->time), load_relaxed(&lane->device->clock));
+	double start = greater(load_relaxed(&lane->time), load_relaxed(&lane->device->clock));
 	struct fence fence = {lane, load_relaxed(&lane->issued) + 1, start + length};
 	store_relaxed(&lane->time, fence.time);
 	store_relaxed(&lane->issued, fence.number);
@@ -143,7 +142,7 @@ void lane_follow(struct lane *lane, struct fence fence)
 	uint64_t *followed = &lane->followed[fence.lane->index];
 	spin_lock(&lane->lock);
 	bool needed = *followed < fence.number;
-	store_relaxed(&lane->time, fmax(load_relaxed(&lane->time), fence.time));
+	store_relaxed(&lane->time, greater(load_relaxed(&lane->time), fence.time));
 	spin_unlock(&lane->lock);
 	if (!needed)
 		return;
@@ -205,7 +204,7 @@ bool lane_poll(struct lane *lane)
 
 double fence_remaining(struct fence fence)
 {
-	return fence_passed(fence) ? 0 : fmax(0, fence.time - load_relaxed(&fence.lane->device->clock));
+	return fence_passed(fence) ? 0 : greater(0, fence.time - load_relaxed(&fence.lane->device->clock));
 }
 
 void lane_defer(struct fence fence, struct heap_node *waiter)

@@ -10,6 +10,7 @@
 
 #include "base/heap.h"
 #include "base/list.h"
+#include "base/number.h"
 #include "base/sync.h"
 #include "drivers/stopwatch.h"
 

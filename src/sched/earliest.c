@@ -1,48 +1,29 @@
-/* Placement by earliest expected finish: the default policy and the dm family.
+/* The earliest-finish policy: the default one and the dm family.
  *
  * The workers of one node are alike, so jobs are placed on nodes, and jobs that only CPUs can run are simply
- * left to work stealing. Two rules make first runs and wrong models cheap:
- * - A node that is far slower at a job is never given it. Instead, any idle node takes the last job in
- * another's line if it would finish that sooner, with a margin if it is far slower.
- * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is one
- * that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost. */
-#include "data/forecast.h"
+ * left to work stealing. sched/placement.c makes the decisions. */
 #include "graph/task.h"
-#include "sched/lineup.h"
 #include "sched/model.h"
+#include "sched/placement.h"
 #include "sched/policies.h"
-#include <math.h>
 #include <orrery.h>
 
-#define FAR_SLOWER 8.0
-#define SLOW_MARGIN 2.0
-#define TRIAL_SHARE 0.01
-/* A job this small and this quick on a device is tried on a CPU at once: launching it was most of its time.
- */
-enum { SMALL_BYTES = 16 << 10, SMALL_TIME = 10, CALIBRATION_TRIALS = 3 };
+/* An idle device looks at this many jobs at the end of each line. */
+enum { STEAL_SEARCH = 16 };
 
 struct earliest {
-	unsigned options;
-	double alpha, beta;
 	void *stealing; /* a greedy policy, for jobs that only CPUs can run */
-	_Atomic int64_t cpu_busy_until[STARPU_NMAXWORKERS];
 	_Atomic uint32_t
 		thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
 	struct spinlock lock;             /* of all the lines */
-	struct lineup lines[STARPU_MAXNODES];
-};
-
-/* What a job would cost on one node. */
-struct offer {
-	double length, copying;
-	bool known;
+	struct placement placement;
 };
 
 static void destroy(void *state)
 {
 	struct earliest *earliest = state;
 	for (unsigned node = 0; node < STARPU_MAXNODES; node++)
-		free(earliest->lines[node].items);
+		free(earliest->placement.lines[node].items);
 	greedy_ops.destroy(earliest->stealing);
 	free(earliest);
 }
@@ -54,70 +35,29 @@ static void *create(struct context *context, unsigned options)
 		free(earliest);
 		return NULL;
 	}
-	earliest->options = options;
-	earliest->alpha = setting_real(SETTING_SCHED_ALPHA);
-	earliest->beta = options & POLICY_COPY_AWARE ? setting_real(SETTING_SCHED_BETA) : 0;
+	earliest->placement.options = options;
+	earliest->placement.alpha = setting_real(SETTING_SCHED_ALPHA);
+	earliest->placement.beta = options & POLICY_COPY_AWARE ? setting_real(SETTING_SCHED_BETA) : 0;
 	return earliest;
 }
 
-/* Until the node could start a job, were its line empty. */
-static double started_backlog(struct earliest *earliest, unsigned node)
+static size_t line_length(const struct earliest *earliest, unsigned node)
 {
-	struct worker_range range = machine.on_node[node];
-	struct device *device = nodes[node].device;
-	double least = INFINITY;
-	int64_t now = device ? 0 : clock_now();
-	for (unsigned i = 0; i < range.count && least > 0; i++)
-		least = fmin(
-			least,
-			device ? lane_backlog(device_kernel_lanes(device, i))
-			       : 1e-3 * (double)(load_relaxed(&earliest->cpu_busy_until[range.first + i]) -
-						 now));
-	return fmax(0, least);
+	return atomic_load(&earliest->placement.lines[node].count);
 }
 
-static double backlog_of(struct earliest *earliest, unsigned node)
-{
-	return started_backlog(earliest, node) + load_relaxed(&earliest->lines[node].work);
-}
-
-static double copying_time(const struct earliest *earliest, const struct job *job, unsigned node)
-{
-	if (earliest->beta == 0)
-		return 0;
-	data_lock();
-	struct forecast forecast = data_forecast(job->accesses, job->count, node);
-	data_unlock();
-	return earliest->beta * (earliest->options & POLICY_REUSE ? forecast.shared : forecast.copying);
-}
-
-static bool should_steal(struct earliest *earliest, const struct job *job, unsigned thief, unsigned victim)
-{
-	bool known = false;
-	double length = model_length(job->entry, thief, &known);
-	double margin = length > FAR_SLOWER * job->predicted ? SLOW_MARGIN : 1;
-	/* The victim's backlog includes the job's own share, and it ends a whole length after it starts. */
-	const struct lineup *line = &earliest->lines[victim];
-	double there = backlog_of(earliest, victim) - line->items[load_relaxed(&line->count) - 1].share +
-		       earliest->alpha * model_length(job->entry, victim, &known);
-	double here = earliest->alpha * margin * length;
-	if (here >= there || node_failed(thief))
-		return false;
-	here += nodes[thief].device ? started_backlog(earliest, thief) : 0;
-	return here + margin * copying_time(earliest, job, thief) <
-	       there + copying_time(earliest, job, victim);
-}
-
-/* Under the lock, after a line has changed. Returns the nodes that have newly been invited. */
+/* Under the lock, after a line has changed. Returns the nodes with empty lines that should take its last job.
+ */
 static uint32_t invite_thieves(struct earliest *earliest, unsigned victim)
 {
-	const struct lineup *line = &earliest->lines[victim];
-	size_t count = load_relaxed(&line->count);
-	const struct job *job = count ? line->items[count - 1].job : NULL;
+	size_t count = line_length(earliest, victim);
+	const struct placed *last = count ? &earliest->placement.lines[victim].items[count - 1] : NULL;
 	uint32_t thieves = 0;
-	for (uint32_t rest = job && !(job->flags & JOB_PLACED) ? job->nodes & ~node_bit(victim) : 0; rest;) {
+	for (uint32_t rest = last ? last->job->nodes : 0; rest;) {
 		unsigned thief = take_node(&rest);
-		thieves |= should_steal(earliest, job, thief, victim) ? node_bit(thief) : 0;
+		if (!line_length(earliest, thief) &&
+		    placement_gain(&earliest->placement, thief, victim, last) > 0)
+			thieves |= node_bit(thief);
 	}
 	if (thieves != load_relaxed(&earliest->thieves[victim]))
 		atomic_store(&earliest->thieves[victim], thieves);
@@ -128,75 +68,6 @@ static void wake_nodes(uint32_t set)
 {
 	while (set)
 		sched_host.wake_node(take_node(&set));
-}
-
-static struct offer offer_of(struct earliest *earliest, struct job *job, unsigned node)
-{
-	struct offer offer = {.length = model_declared_cost(job, machine.on_node[node].first, 0),
-			      .known = true};
-	if (isnan(offer.length))
-		offer.length = model_length(job->entry, node, &offer.known);
-	else
-		job->flags |= JOB_PLACED;
-	if (job->nodes != node_bit(node))
-		offer.copying = copying_time(earliest, job, node);
-	return offer;
-}
-
-static bool is_due_a_trial(struct job *job, unsigned node, const struct offer *offer,
-			   const struct offer *chosen)
-{
-	struct timing *timing = &job->entry->timings[model_slot(node, 0)];
-	bool small = node == STARPU_MAIN_RAM && job->entry->size <= SMALL_BYTES && chosen->known &&
-		     chosen->length <= SMALL_TIME;
-	if ((models_calibrating() || small) && load_relaxed(&timing->estimate.count) < CALIBRATION_TRIALS &&
-	    load_relaxed(&timing->trials) < CALIBRATION_TRIALS) {
-		atomic_fetch_add(&timing->trials, 1);
-		return true;
-	}
-	/* A trial of something quick still costs a wake and a round trip. */
-	enum { LEAST_TRIAL_COST = 100 };
-	if (!chosen->known || TRIAL_SHARE * load_relaxed(&job->entry->spent) <
-				      offer->length + 2 * offer->copying + LEAST_TRIAL_COST)
-		return false;
-	store_relaxed(&job->entry->spent, 0);
-	return true;
-}
-
-static unsigned choose_node(struct earliest *earliest, struct job *job, struct offer *offers)
-{
-	double shortest = INFINITY;
-	double cheapest = INFINITY;
-	for (uint32_t rest = job->nodes; rest;) {
-		unsigned node = take_node(&rest);
-		offers[node] = offer_of(earliest, job, node);
-		shortest = fmin(shortest, offers[node].length);
-		cheapest = fmin(cheapest, earliest->alpha * offers[node].length + offers[node].copying);
-	}
-	unsigned chosen = (unsigned)__builtin_ctz(job->nodes);
-	if (job->nodes == node_bit(chosen))
-		return chosen;
-	double soonest = INFINITY;
-	for (uint32_t rest = job->nodes; rest;) {
-		unsigned node = take_node(&rest);
-		double cost = earliest->alpha * offers[node].length + offers[node].copying;
-		if (offers[node].length > FAR_SLOWER * shortest && cost > cheapest &&
-		    !(job->flags & JOB_PLACED))
-			continue;
-		double finish = backlog_of(earliest, node) + cost;
-		chosen = finish < soonest ? node : chosen;
-		soonest = fmin(soonest, finish);
-	}
-	for (uint32_t rest = job->flags & JOB_PLACED ? 0 : job->nodes; rest;) {
-		unsigned node = take_node(&rest);
-		if (node_classes[node] != node_classes[chosen] &&
-		    is_due_a_trial(job, node, &offers[node], &offers[chosen])) {
-			job->flags |= JOB_PLACED;
-			return node;
-		}
-	}
-	store_relaxed(&job->entry->spent, load_relaxed(&job->entry->spent) + (float)offers[chosen].length);
-	return chosen;
 }
 
 /* How many such jobs the node runs at once. */
@@ -214,65 +85,74 @@ static void push(void *state, struct job *job)
 		greedy_ops.push(earliest->stealing, job);
 		return;
 	}
-	model_entry_of(job);
-	struct offer offers[STARPU_MAXNODES];
-	unsigned node = choose_node(earliest, job, offers);
-	job->predicted = (float)offers[node].length;
-	if (job->task) {
-		job->task->predicted = offers[node].length;
-		job->task->predicted_transfer = offers[node].copying;
-	}
-	struct placed item = {job_key(earliest->options & POLICY_SORTED ? job->priority : 0, job->number),
-			      job, job->predicted / (float)width_of(job, node)};
+	unsigned node = placement_choose(&earliest->placement, job);
+	int32_t priority = earliest->placement.options & POLICY_SORTED ? job->priority : 0;
+	struct placed item = {job_key(priority, job->number), job,
+			      job->predicted / (float)width_of(job, node)};
 	spin_lock(&earliest->lock);
-	lineup_add(&earliest->lines[node], item);
+	lineup_add(&earliest->placement.lines[node], item);
 	uint32_t thieves = invite_thieves(earliest, node);
 	spin_unlock(&earliest->lock);
 	wake_nodes(node_bit(node) | thieves);
 }
 
+struct spot {
+	int node;
+	size_t index;
+};
+
 /* An invitation is as old as the last change to its line, so it is checked again. A device, whose own backlog
  * shrinks meanwhile, needs none. */
-static int find_victim(struct earliest *earliest, unsigned thief)
+static struct spot find_loot(struct earliest *earliest, unsigned thief)
 {
+	struct spot best = {NO_NODE, 0};
+	double highest = 0;
 	for (unsigned victim = 0; victim < machine.node_count; victim++) {
-		bool invited =
-			nodes[thief].device || (load_relaxed(&earliest->thieves[victim]) & node_bit(thief));
-		if (invited && (invite_thieves(earliest, victim) & node_bit(thief)))
-			return (int)victim;
+		bool invited = (load_relaxed(&earliest->thieves[victim]) & node_bit(thief)) &&
+			       (invite_thieves(earliest, victim) & node_bit(thief));
+		size_t count = line_length(earliest, victim);
+		size_t searched = nodes[thief].device ? STEAL_SEARCH : invited;
+		for (size_t index = count; index-- > 0 && count - index <= searched;) {
+			double gain = placement_gain(&earliest->placement, thief, victim,
+						     &earliest->placement.lines[victim].items[index]);
+			best = gain > highest ? (struct spot){(int)victim, index} : best;
+			highest = greater(gain, highest);
+		}
 	}
-	return NO_NODE;
+	return best;
+}
+
+static struct spot find_own(struct earliest *earliest, const struct asker *asker, unsigned node)
+{
+	bool choosy = nodes[node].device && (earliest->placement.options & POLICY_READY_FIRST);
+	return (struct spot){(int)node,
+			     choosy ? lineup_choose(&earliest->placement.lines[node], node, asker->backlog)
+				    : 0};
 }
 
 static struct job *take(struct earliest *earliest, const struct asker *asker, unsigned node)
 {
 	spin_lock(&earliest->lock);
-	int source = load_relaxed(&earliest->lines[node].count) ? (int)node : find_victim(earliest, node);
-	if (source == NO_NODE) {
-		spin_unlock(&earliest->lock);
-		return NULL;
-	}
-	struct lineup *line = &earliest->lines[source];
-	bool choosy = nodes[node].device && (earliest->options & POLICY_READY_FIRST);
-	size_t index = source != (int)node ? load_relaxed(&line->count) - 1
-		       : choosy            ? lineup_choose(line, node, asker->backlog)
-					   : 0;
-	struct job *job = lineup_remove(line, index);
-	uint32_t thieves = invite_thieves(earliest, (unsigned)source);
+	struct spot spot =
+		line_length(earliest, node) ? find_own(earliest, asker, node) : find_loot(earliest, node);
+	struct job *job = spot.node == NO_NODE
+				  ? NULL
+				  : lineup_remove(&earliest->placement.lines[spot.node], spot.index);
+	uint32_t thieves = job ? invite_thieves(earliest, (unsigned)spot.node) : 0;
 	spin_unlock(&earliest->lock);
 	wake_nodes(thieves);
 	bool known = false;
-	if (source != (int)node)
+	if (job && spot.node != (int)node)
 		job->predicted = (float)model_length(job->entry, node, &known);
 	return job;
 }
 
 static bool has_placed_work(struct earliest *earliest, unsigned node, bool uninvited)
 {
-	bool found = atomic_load(&earliest->lines[node].count);
+	bool found = line_length(earliest, node);
 	for (unsigned victim = 0; victim < machine.node_count && !found; victim++)
 		found = (atomic_load(&earliest->thieves[victim]) & node_bit(node)) ||
-			(uninvited && load_relaxed(&earliest->lines[victim].count));
+			(uninvited && line_length(earliest, victim));
 	return found;
 }
 
@@ -280,16 +160,14 @@ static struct job *pop(void *state, const struct asker *asker)
 {
 	struct earliest *earliest = state;
 	unsigned node = machine.workers[asker->worker].node;
-	if (node != STARPU_MAIN_RAM)
-		return has_placed_work(earliest, node, asker->thorough) ? take(earliest, asker, node) : NULL;
-	struct job *job = greedy_ops.pop(earliest->stealing, asker);
+	struct job *job = node == STARPU_MAIN_RAM ? greedy_ops.pop(earliest->stealing, asker) : NULL;
 	if (job || machine.node_count == 1)
 		return job;
-	bool found = asker->thorough ? has_placed_work(earliest, node, false)
-				     : load_relaxed(&earliest->lines[node].count);
+	bool found = asker->thorough ? has_placed_work(earliest, node, node != STARPU_MAIN_RAM)
+				     : line_length(earliest, node);
 	job = found ? take(earliest, asker, node) : NULL;
-	_Atomic int64_t *busy_until = &earliest->cpu_busy_until[asker->worker];
-	if (job || load_relaxed(busy_until))
+	_Atomic int64_t *busy_until = &earliest->placement.cpu_busy_until[asker->worker];
+	if (node == STARPU_MAIN_RAM && (job || load_relaxed(busy_until)))
 		store_relaxed(busy_until, job ? clock_now() + (int64_t)(MICROSECOND * job->predicted) : 0);
 	return job;
 }

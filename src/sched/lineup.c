@@ -1,11 +1,10 @@
 #include "sched/lineup.h"
 
 #include "data/forecast.h"
-#include <math.h>
 
-/* A search may cost a small part of the wait that it could save: it looks at this many items for each
- * microsecond of that wait, within these bounds. */
-enum { ITEMS_PER_MICROSECOND = 2, FEWEST_SEARCHED = 8, MOST_SEARCHED = 256 };
+/* A search may cost a small part of the wait that it could save: it looks at one item for so many
+ * microseconds of that wait, within these bounds. */
+enum { MICROSECONDS_PER_ITEM = 2, FEWEST_SEARCHED = 8, MOST_SEARCHED = 256, MOST_PROMOTED = 16 };
 
 static void settle(struct lineup *lineup, size_t count, size_t index, struct placed item)
 {
@@ -39,7 +38,7 @@ struct job *lineup_remove(struct lineup *lineup, size_t index)
 	size_t count = load_relaxed(&lineup->count) - 1;
 	if (index < count)
 		settle(lineup, count, index, lineup->items[count]);
-	store_relaxed(&lineup->work, count ? fmax(0, load_relaxed(&lineup->work) - item.share) : 0);
+	store_relaxed(&lineup->work, count ? greater(0, load_relaxed(&lineup->work) - item.share) : 0);
 	store_relaxed(&lineup->count, count);
 	return item.job;
 }
@@ -55,11 +54,11 @@ static double stall_of(const struct job *job, const struct outlook *outlook, siz
 {
 	const struct node *node = &nodes[outlook->node];
 	struct forecast forecast = data_forecast(job->accesses, job->count, outlook->node);
-	double start = forecast.missing ? fmax(forecast.ready, outlook->link_backlog) + forecast.copying
+	double start = forecast.missing ? greater(forecast.ready, outlook->link_backlog) + forecast.copying
 					: forecast.ready;
 	bool displaces = load_relaxed(&node->used) + forecast.missing > node->limit;
 	*missing = forecast.missing;
-	return fmax(0, start - outlook->backlog) + (displaces ? forecast.copying : 0);
+	return greater(0, start - outlook->backlog) + (displaces ? forecast.copying : 0);
 }
 
 /* Every job divides one vote among the data that it lacks, by size. The best job to copy for is the one whose
@@ -98,28 +97,48 @@ static size_t most_useful(const struct placed *items, const size_t *missing, siz
 	return chosen;
 }
 
-size_t lineup_choose(const struct lineup *lineup, unsigned node, double backlog)
+/* Moves the jobs that need no copy to the front, so that one search serves for several choices. Raising an
+ * item moves only earlier ones. */
+static void promote_resident(struct lineup *lineup, const size_t *missing, const double *stalls, size_t count,
+			     double most_stall)
+{
+	unsigned promoted = 0;
+	for (size_t i = 0; i < count && promoted < MOST_PROMOTED; i++) {
+		if (missing[i] || stalls[i] > most_stall)
+			continue;
+		struct placed item = lineup->items[i];
+		item.key = (uint64_t)lesser(stalls[i], UINT32_MAX);
+		settle(lineup, load_relaxed(&lineup->count), i, item);
+		promoted++;
+	}
+}
+
+size_t lineup_choose(struct lineup *lineup, unsigned node, double backlog)
 {
 	const struct placed *items = lineup->items;
 	size_t count = load_relaxed(&lineup->count);
-	if (count == 1)
+	if (count == 1 || items[0].key <= UINT32_MAX)
 		return 0;
 	struct outlook outlook = {node, backlog, lane_backlog(&nodes[node].device->lanes[LANE_IN])};
 	size_t missing[MOST_SEARCHED];
+	double stalls[MOST_SEARCHED];
 	size_t chosen = 0;
 	data_lock();
-	double least = stall_of(items[0].job, &outlook, &missing[0]);
-	double worth = least > 0 ? fmin(MOST_SEARCHED, FEWEST_SEARCHED + ITEMS_PER_MICROSECOND * least) : 1;
-	count = (double)count < worth ? count : (size_t)worth;
-	for (size_t i = 1; i < count; i++) {
-		double stall = stall_of(items[i].job, &outlook, &missing[i]);
-		if (stall < least || (stall == least && items[i].key < items[chosen].key)) {
-			least = stall;
-			chosen = i;
-		}
+	stalls[0] = stall_of(items[0].job, &outlook, &missing[0]);
+	double worth = lesser(MOST_SEARCHED, FEWEST_SEARCHED + stalls[0] / MICROSECONDS_PER_ITEM);
+	size_t searched = 1;
+	for (; searched < count && (double)searched < worth && stalls[chosen] > 0; searched++) {
+		double stall = stalls[searched] = stall_of(items[searched].job, &outlook, &missing[searched]);
+		if (stall < stalls[chosen] ||
+		    (stall == stalls[chosen] && items[searched].key < items[chosen].key))
+			chosen = searched;
 	}
-	if (missing[chosen] && count > 1)
-		chosen = most_useful(items, missing, count, chosen, node);
+	if (missing[chosen] && searched > 1) {
+		chosen = most_useful(items, missing, searched, chosen, node);
+	} else if (missing[0] && stalls[chosen] > 0) {
+		promote_resident(lineup, missing, stalls, searched, outlook.link_backlog - backlog);
+		chosen = items[0].key <= UINT32_MAX ? 0 : chosen;
+	}
 	data_unlock();
 	return chosen;
 }

@@ -23,6 +23,6 @@ struct job *lineup_remove(struct lineup *lineup, size_t index);
 
 /* The item that a device should start next, given how long its kernel lanes are busy for. Takes the data
  * lock. */
-size_t lineup_choose(const struct lineup *lineup, unsigned node, double backlog);
+size_t lineup_choose(struct lineup *lineup, unsigned node, double backlog);
 
 #endif

@@ -1,0 +1,212 @@
+/* Four rules beside the earliest finish make first runs, wrong models and several devices cheap:
+ * - A node that is far slower at a job is never given it. Instead, any idle node takes a job from the end of
+ *   another's line if it would finish that sooner, with a margin if it is far slower.
+ * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is one
+ * that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost.
+ * - Among equal devices, data is updated where it was last written, and only stealing moves it.
+ * - Between unequal hardware, a copy is charged in part to the later tasks that will use it. */
+#include "sched/placement.h"
+
+#include "data/forecast.h"
+#include "sched/model.h"
+#include "sched/sched.h"
+#include <math.h>
+
+#define FAR_SLOWER 8.0
+#define SLOW_MARGIN 2.0
+#define TRIAL_SHARE 0.01
+
+enum {
+	/* A job this small and this quick on a device is tried on a CPU at once: launching was most of its
+	   time. */
+	SMALL_BYTES = 16 << 10,
+	SMALL_TIME = 10,
+	CALIBRATION_TRIALS = 3,
+	LEAST_TRIAL_COST = 100, /* a trial of something quick still costs a wake and a round trip */
+};
+
+/* What a job would cost on one node. */
+struct offer {
+	unsigned node;
+	bool known;
+	double length, backlog;
+	struct forecast data;
+};
+
+/* Until the node could start a job, were its line empty. */
+static double started_backlog(struct placement *placement, unsigned node)
+{
+	struct worker_range range = machine.on_node[node];
+	struct device *device = nodes[node].device;
+	double least = INFINITY;
+	int64_t now = device ? 0 : clock_now();
+	for (unsigned i = 0; i < range.count && least > 0; i++)
+		least = lesser(
+			least,
+			device ? lane_backlog(device_kernel_lanes(device, i))
+			       : 1e-3 * (double)(load_relaxed(&placement->cpu_busy_until[range.first + i]) -
+						 now));
+	return greater(0, least);
+}
+
+static double backlog_of(struct placement *placement, unsigned node)
+{
+	return started_backlog(placement, node) + load_relaxed(&placement->lines[node].work);
+}
+
+static struct forecast forecast_on(const struct placement *placement, const struct job *job, unsigned node)
+{
+	if (placement->beta == 0)
+		return (struct forecast){0};
+	data_lock();
+	struct forecast forecast = data_forecast(job->accesses, job->count, node);
+	data_unlock();
+	return forecast;
+}
+
+/* The weighted time of copies, in a choice between equal hardware or between unequal. */
+static double copy_cost(const struct placement *placement, struct forecast data, bool equal)
+{
+	return placement->beta * (!(placement->options & POLICY_REUSE) ? data.copying
+				  : equal                              ? data.planned
+								       : data.shared);
+}
+
+static double cost_of(const struct placement *placement, const struct offer *offer, bool equal)
+{
+	return placement->alpha * offer->length + copy_cost(placement, offer->data, equal);
+}
+
+double placement_gain(struct placement *placement, unsigned thief, unsigned victim, const struct placed *item)
+{
+	const struct job *job = item->job;
+	if ((job->flags & JOB_PLACED) || !(job->nodes & node_bit(thief)))
+		return 0;
+	bool known = false;
+	double length = model_length(job->entry, thief, &known);
+	double length_there = model_length(job->entry, victim, &known);
+	double margin = length > FAR_SLOWER * length_there ? SLOW_MARGIN : 1;
+	double gain = backlog_of(placement, victim) - item->share +
+		      placement->alpha * (length_there - margin * length);
+	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;
+	if (gain <= 0 || node_failed(thief))
+		return 0;
+	bool equal = node_classes[thief] == node_classes[victim];
+	return gain + copy_cost(placement, forecast_on(placement, job, victim), equal) -
+	       margin * copy_cost(placement, forecast_on(placement, job, thief), equal);
+}
+
+static struct offer offer_of(struct job *job, unsigned node)
+{
+	struct offer offer = {.node = node,
+			      .known = true,
+			      .length = model_declared_cost(job, machine.on_node[node].first, 0)};
+	if (isnan(offer.length))
+		offer.length = model_length(job->entry, node, &offer.known);
+	else
+		job->flags |= JOB_PLACED;
+	return offer;
+}
+
+/* The best offer of each class of hardware. Returns how many there are. */
+static unsigned collect_offers(struct placement *placement, struct job *job, struct offer *offers)
+{
+	data_lock();
+	int owner = (placement->options & POLICY_REUSE) && placement->beta > 0
+			    ? data_owner(job->accesses, job->count)
+			    : NO_NODE;
+	data_unlock();
+	bool owned = owner != NO_NODE && (job->nodes & node_bit((unsigned)owner)) &&
+		     !model_has_cost_function(job->cl->model);
+	unsigned count = 0;
+	for (uint32_t rest = job->nodes; rest;) {
+		unsigned node = take_node(&rest);
+		if (owned && (int)node != owner && node_classes[node] == node_classes[owner])
+			continue;
+		struct offer offer = offer_of(job, node);
+		offer.backlog = backlog_of(placement, node);
+		offer.data = forecast_on(placement, job, node);
+		struct offer *rival = offers;
+		while (rival < offers + count && node_classes[rival->node] != node_classes[node])
+			rival++;
+		if (rival == offers + count)
+			offers[count++] = offer;
+		else if (offer.backlog + cost_of(placement, &offer, true) <
+			 rival->backlog + cost_of(placement, rival, true))
+			*rival = offer;
+	}
+	return count;
+}
+
+static const struct offer *earliest_of(const struct placement *placement, const struct offer *offers,
+				       unsigned count, bool declared)
+{
+	double shortest = INFINITY;
+	double cheapest = INFINITY;
+	for (const struct offer *offer = offers; offer < offers + count; offer++) {
+		shortest = lesser(shortest, offer->length);
+		cheapest = lesser(cheapest, cost_of(placement, offer, false));
+	}
+	const struct offer *best = offers;
+	double soonest = INFINITY;
+	for (const struct offer *offer = offers; offer < offers + count; offer++) {
+		double cost = cost_of(placement, offer, false);
+		bool far_slower = !declared && offer->length > FAR_SLOWER * shortest && cost > cheapest;
+		if (!far_slower && offer->backlog + cost < soonest) {
+			best = offer;
+			soonest = offer->backlog + cost;
+		}
+	}
+	return best;
+}
+
+static bool is_due_a_trial(struct model_entry *entry, const struct offer *offer, const struct offer *best)
+{
+	struct timing *timing = &entry->timings[model_slot(offer->node, 0)];
+	bool small = offer->node == STARPU_MAIN_RAM && entry->size <= SMALL_BYTES && best->known &&
+		     best->length <= SMALL_TIME;
+	if ((models_calibrating() || small) && load_relaxed(&timing->estimate.count) < CALIBRATION_TRIALS &&
+	    load_relaxed(&timing->trials) < CALIBRATION_TRIALS) {
+		atomic_fetch_add(&timing->trials, 1);
+		return true;
+	}
+	/* Moving the data also waits for the work in flight on it, and empties the pipeline behind it. */
+	double risk = offer->length + 2 * (offer->data.copying + offer->data.ready) + LEAST_TRIAL_COST;
+	if (!best->known || TRIAL_SHARE * load_relaxed(&entry->spent) < risk)
+		return false;
+	store_relaxed(&entry->spent, 0);
+	return true;
+}
+
+static struct offer choose(struct placement *placement, struct job *job)
+{
+	struct offer offers[STARPU_MAXNODES];
+	unsigned count = collect_offers(placement, job, offers);
+	const struct offer *best = earliest_of(placement, offers, count, job->flags & JOB_PLACED);
+	for (const struct offer *offer = offers; offer < offers + count && !(job->flags & JOB_PLACED);
+	     offer++)
+		if (offer != best && is_due_a_trial(job->entry, offer, best)) {
+			job->flags |= JOB_PLACED;
+			return *offer;
+		}
+	store_relaxed(&job->entry->spent, load_relaxed(&job->entry->spent) + (float)best->length);
+	return *best;
+}
+
+unsigned placement_choose(struct placement *placement, struct job *job)
+{
+	model_entry_of(job);
+	unsigned first = (unsigned)__builtin_ctz(job->nodes);
+	struct offer offer = job->nodes == node_bit(first) ? offer_of(job, first) : choose(placement, job);
+	job->predicted = (float)offer.length;
+	if (job->task) {
+		job->task->predicted = offer.length;
+		job->task->predicted_transfer = offer.data.copying;
+	}
+	if (job->nodes != node_bit(first)) {
+		data_lock();
+		data_plan(job->accesses, job->count, offer.node);
+		data_unlock();
+	}
+	return offer.node;
+}
