@@ -15,9 +15,11 @@ static const char page[] = {
 static const char style[] = {
 #include "apps/orrery/report.css.inc"
 	0};
-static const char script[] = {
-#include "apps/orrery/report.js.inc"
+static const char timeline_script[] = {
 #include "apps/orrery/timeline.js.inc"
+	0};
+static const char report_script[] = {
+#include "apps/orrery/report.js.inc"
 	0};
 
 enum {
@@ -303,6 +305,7 @@ void write_report(const struct run *run, FILE *out)
 	copy_until(&at, "@SPANS@", out);
 	write_spans(run, out);
 	copy_until(&at, "@SCRIPT@", out);
-	fputs(script, out);
+	fputs(timeline_script, out);
+	fputs(report_script, out);
 	fputs(at, out);
 }

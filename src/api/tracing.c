@@ -87,19 +87,19 @@ static void describe_machine(void)
 	char name[TRACE_MAX_TEXT + 1];
 	recorder_put((struct trace_event){TRACE_PROGRAM, .name = recorder_text(program_invocation_short_name),
 					  .other = recorder_text(contexts[0].policy->name)});
-	for (uint16_t node = 0; node < node_count; node++) {
+	for (unsigned node = 0; node < node_count; node++) {
 		starpu_memory_node_get_name(node, name, sizeof name);
 		recorder_put((struct trace_event){
-			TRACE_NODE, .place = node, .name = recorder_text(node ? name : "RAM"),
+			TRACE_NODE, .place = (uint16_t)node, .name = recorder_text(node ? name : "RAM"),
 			.id = nodes[node].limit == SIZE_MAX ? 0 : nodes[node].limit});
 	}
-	for (uint16_t id = 0; id < machine.worker_count; id++) {
+	for (unsigned id = 0; id < machine.worker_count; id++) {
 		const struct worker_info *worker = &machine.workers[id];
 		uint8_t kind = worker->kind == STARPU_CUDA_WORKER ? TRACE_CUDA : TRACE_OPENCL;
-		starpu_worker_get_name(id, name, sizeof name);
-		recorder_put((struct trace_event){TRACE_WORKER,
-						  worker->kind == STARPU_CPU_WORKER ? TRACE_CPU : kind, id,
-						  .name = recorder_text(name), .id = worker->node});
+		starpu_worker_get_name((int)id, name, sizeof name);
+		recorder_put((struct trace_event){
+			TRACE_WORKER, worker->kind == STARPU_CPU_WORKER ? TRACE_CPU : kind, (uint16_t)id,
+			.name = recorder_text(name), .id = worker->node});
 	}
 }
 

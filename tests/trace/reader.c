@@ -79,9 +79,9 @@ static void *count_up(void *argument)
 static void run_counters(struct counter *counters, uint64_t goal)
 {
 	pthread_t threads[THREADS];
-	for (uint16_t i = 0; i < THREADS; i++) {
+	for (size_t i = 0; i < THREADS; i++) {
 		counters[i].goal = goal;
-		counters[i].index = i;
+		counters[i].index = (uint16_t)i;
 		pthread_create(&threads[i], NULL, count_up, &counters[i]);
 	}
 	for (size_t i = 0; i < THREADS; i++)

@@ -23,14 +23,14 @@ void synthetic_open(int fd, uint32_t rank, unsigned cpus, unsigned gpus)
 	recorder_put((struct trace_event){
 		.kind = TRACE_PROGRAM, .name = recorder_text("synthetic"), .other = recorder_text("none")});
 	recorder_put((struct trace_event){.kind = TRACE_NODE, .name = recorder_text("RAM")});
-	for (uint16_t worker = 0; worker < cpus + gpus; worker++) {
+	for (unsigned worker = 0; worker < cpus + gpus; worker++) {
 		uint16_t node = worker < cpus ? 0 : (uint16_t)(worker - cpus + 1);
 		char name[32];
 		snprintf(name, sizeof name, node ? "CUDA %u (model)" : "CPU %u", node ? node - 1U : worker);
 		uint32_t text = recorder_text(name);
 		recorder_put((struct trace_event){.kind = TRACE_WORKER,
 						  .flags = node ? TRACE_CUDA : TRACE_CPU,
-						  .place = worker,
+						  .place = (uint16_t)worker,
 						  .name = text,
 						  .id = node});
 		if (node)
