@@ -123,7 +123,6 @@ int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 	run_method(from, to, lane);
 	to->ready = lane_issue(lane, copy_time(from->node, to->node, handle->size, true), timed);
 	to->valid = true;
-	fence_mark(to->ready);
 	handle_note_use(handle, to->ready);
 	nodes[from->node].bytes_out += handle->size;
 	nodes[to->node].bytes_in += handle->size;

@@ -146,10 +146,10 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	struct claim claim = job_claim(job, lane);
 	data_commit(&claim, done);
 	bool early = asynchronous && can_release_early(job);
+	bool shares_device = self->spreading || machine.on_node[self->node].count > 1;
 	/* Others wait for it, on the host or on another lane, and should not have to wait for what follows it
 	 * too. */
-	if (!early || (job->task && job->task->callback_func) || self->spreading ||
-	    machine.on_node[self->node].count > 1)
+	if (!early || (job->task && job->task->callback_func) || (shares_device && length >= SHORT_KERNEL))
 		fence_mark(done);
 	if (early) {
 		job->flags |= JOB_RELEASED;
@@ -257,8 +257,9 @@ static bool can_take_work(const struct worker *self)
 static void mark_if_quiet(struct worker *self, int64_t waited)
 {
 	enum { QUIET_TIME = MICROSECOND };
-	for (unsigned i = 0; waited >= QUIET_TIME && i < self->device->lanes_per_worker; i++)
-		fence_mark(lane_end(&self->lanes[i]));
+	for (unsigned i = 0; waited >= QUIET_TIME && i < self->device->lane_count; i++)
+		if (is_own(self, &self->device->lanes[i]))
+			fence_mark(lane_end(&self->device->lanes[i]));
 }
 
 void device_work(struct worker *self)

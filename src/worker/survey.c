@@ -50,23 +50,57 @@ static int use_device(const struct driver *driver, unsigned devid, bool named)
 	return status ? status : 1;
 }
 
-static int use_driver(const struct driver *driver, const struct starpu_conf *conf)
+/* One driver's part in a run. */
+struct census {
+	const struct driver *driver;
+	long wanted;           /* devices, or -1 for all */
+	const unsigned *named; /* in starpu_conf, or null */
+	unsigned present;
+	bool on_thread;
+	pthread_t thread;
+};
+
+static void *count_devices(void *arg)
+{
+	struct census *census = arg;
+	census->present = census->wanted ? census->driver->count() : 0;
+	return NULL;
+}
+
+/* A vendor's driver takes tens of milliseconds to load, so all but the first load on threads of their own. */
+static void start_census(struct census *census, const struct driver *driver, const struct starpu_conf *conf,
+			 bool aside)
 {
 	bool cuda = driver->kind == STARPU_CUDA_WORKER;
-	long wanted = survey_setting(conf, driver->count_setting, cuda ? conf->ncuda : conf->nopencl);
-	if (!wanted)
-		return 0;
-	unsigned present = driver->count();
-	bool in_conf = cuda ? conf->use_explicit_workers_cuda_gpuid : conf->use_explicit_workers_opencl_gpuid;
+	*census = (struct census){
+		.driver = driver,
+		.wanted = survey_setting(conf, driver->count_setting, cuda ? conf->ncuda : conf->nopencl)};
+	if (cuda ? conf->use_explicit_workers_cuda_gpuid : conf->use_explicit_workers_opencl_gpuid)
+		census->named = cuda ? conf->workers_cuda_gpuid : conf->workers_opencl_gpuid;
+	census->on_thread =
+		aside && census->wanted && !pthread_create(&census->thread, NULL, count_devices, census);
+}
+
+static void end_census(struct census *census)
+{
+	if (census->on_thread)
+		pthread_join(census->thread, NULL);
+	else
+		count_devices(census);
+}
+
+static int use_driver(const struct census *census)
+{
+	const struct driver *driver = census->driver;
+	long wanted = census->wanted;
+	unsigned present = census->present;
+	bool in_conf = census->named;
 	unsigned ids[STARPU_MAXCUDADEVS];
 	size_t count = in_conf ? 0 : setting_list(driver->ids_setting, present, ids, COUNT_OF(ids));
 	bool named = count || in_conf;
-	for (size_t end = count                   ? 0
-			  : in_conf && wanted > 0 ? (size_t)wanted
-						  : present;
-	     count < end && count < COUNT_OF(ids); count++)
-		ids[count] = !in_conf ? (unsigned)count
-				      : (cuda ? conf->workers_cuda_gpuid : conf->workers_opencl_gpuid)[count];
+	size_t unlisted = in_conf && wanted > 0 ? (size_t)wanted : present;
+	for (size_t end = count ? 0 : unlisted; count < end && count < COUNT_OF(ids); count++)
+		ids[count] = in_conf ? census->named[count] : (unsigned)count;
 	long used = 0;
 	for (size_t i = 0; present && i < count && used != wanted; i++) {
 		if (ids[i] >= present)
@@ -127,8 +161,14 @@ int survey(const struct starpu_conf *conf)
 {
 	int status = topology_load();
 	nodes_open();
-	for (const struct driver **driver = drivers; *driver && !status; driver++)
-		status = use_driver(*driver, conf);
+	struct census censuses[STARPU_NARCH];
+	size_t count = 0;
+	for (; drivers[count]; count++)
+		start_census(&censuses[count], drivers[count], conf, count && censuses[0].wanted);
+	for (size_t i = 0; i < count; i++) {
+		end_census(&censuses[i]);
+		status = status ? status : use_driver(&censuses[i]);
+	}
 	status = status ? status : use_cpus(conf);
 	return status || machine.worker_count ? status : -ENODEV;
 }
