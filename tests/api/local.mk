@@ -16,6 +16,7 @@ tests_api_suite_SOURCES = \
 	tests/api/acquire.c \
 	tests/api/callbacks.c \
 	tests/api/coherence.c \
+	tests/api/completion.c \
 	tests/api/contracts.c \
 	tests/api/eviction.c \
 	tests/api/handles.c \

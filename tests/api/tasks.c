@@ -124,6 +124,7 @@ START_TEST(scratch_is_private_to_each_running_task)
 		results[i] = datum_vector(2);
 	for (int i = 0; i < 4 * RESULTS; i++) {
 		struct mix mix = {.async = true,
+				  .concurrent = i >= RESULTS,
 				  .rounds = MIX_SLOW,
 				  .uses = {{scratch, STARPU_SCRATCH}, {results[i % RESULTS], STARPU_RW}}};
 		submit_on(i % worker_count(), mix_task(&mix));

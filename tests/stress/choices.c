@@ -56,6 +56,7 @@ struct mix blank_mix(struct submitter *submitter)
 	if (mix.where && draw(submitter, 4) == 0)
 		mix.where |= kind_of(random_worker(submitter));
 	mix.async = has(submitter, ASYNC) && draw(submitter, 4) > 0;
+	mix.concurrent = has(submitter, CONCURRENT) && draw(submitter, 8) > 0;
 	if (sometimes(submitter, PRIORITIES, 2))
 		mix.priority = (int)draw(submitter, 11) - 5;
 	return mix;

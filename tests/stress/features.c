@@ -13,6 +13,7 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[SCRATCH] = {"scratch"},
 	[WHERE] = {"where"},
 	[ASYNC] = {"async"},
+	[CONCURRENT] = {"concurrent"},
 	[THREADS] = {"threads"},
 	[TIGHT] = {"tight"},
 	[CALLBACKS] = {"callbacks", step_callbacks, 8},

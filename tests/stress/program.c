@@ -99,10 +99,14 @@ static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus
 	cpus = STARPU_MAX(STARPU_MIN(cpus, max_cpus), has_devices ? 0 : 1);
 	unsigned streams = draw(&dice, 4) == 0 ? 3 : 1;
 	bool tight = sometimes(&dice, TIGHT, 3) && has_devices;
+	unsigned pipeline = draw(&dice, 8) == 0 ? 0 : 2;
 
 	char settings[256];
-	snprintf(settings, sizeof settings, "STARPU_SCHED=%s;STARPU_NCPU=%u;STARPU_NWORKER_PER_CUDA=%u%s",
-		 policies[group % COUNT_OF(policies)], cpus, streams, tight ? ";" ONE_MIB_DEVICES : "");
+	snprintf(settings, sizeof settings,
+		 "STARPU_SCHED=%s;STARPU_NCPU=%u;STARPU_NWORKER_PER_CUDA=%u;"
+		 "STARPU_CUDA_PIPELINE=%u;STARPU_OPENCL_PIPELINE=%u%s",
+		 policies[group % COUNT_OF(policies)], cpus, streams, pipeline, pipeline,
+		 tight ? ";" ONE_MIB_DEVICES : "");
 	runtime_start(settings);
 	return tight;
 }

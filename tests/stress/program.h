@@ -23,6 +23,7 @@ enum feature {
 	SCRATCH,
 	WHERE,
 	ASYNC,
+	CONCURRENT,
 	THREADS,
 	TIGHT,
 	CALLBACKS,

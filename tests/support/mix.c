@@ -5,6 +5,9 @@
 #include "process.h"
 
 #include <stdlib.h>
+#ifdef ORRERY
+#include <orrery.h>
+#endif
 
 typedef void launch_function(const struct mix_plan *plan, void *const buffers[MIX_OPERANDS], bool wait);
 
@@ -29,8 +32,10 @@ struct batch {
 	void *buffers[MIX_OPERANDS];
 };
 
+enum manner { WAITING, ASYNC, CONCURRENT, MANNER_COUNT };
+
 static const uint32_t kinds[] = {STARPU_CPU, STARPU_CUDA, STARPU_OPENCL};
-static struct starpu_codelet codelets[2][1 << COUNT_OF(kinds)]; /* By ASYNC flag and set of kinds. */
+static struct starpu_codelet codelets[MANNER_COUNT][1 << COUNT_OF(kinds)]; /* By set of kinds. */
 static struct starpu_perfmodel model;
 struct starpu_codelet mix_clearing, mix_absorbing;
 static atomic_int runs[STARPU_NMAXWORKERS];
@@ -182,7 +187,9 @@ static struct starpu_codelet *codelet_of(const struct mix *mix)
 	for (unsigned i = 0; i < COUNT_OF(kinds); i++)
 		if (mix->where & kinds[i])
 			set |= 1U << i;
-	return &codelets[mix->async][set];
+	if (!mix->async)
+		return &codelets[WAITING][set];
+	return &codelets[mix->concurrent ? CONCURRENT : ASYNC][set];
 }
 
 void mix_insert(const struct mix *mix)
@@ -281,10 +288,14 @@ static struct starpu_codelet codelet_for(const char *name, starpu_cpu_func_t fun
 				       .opencl_flags = {async ? STARPU_OPENCL_ASYNC : 0}};
 }
 
-static void define_codelet(bool async, unsigned set)
+static void define_codelet(enum manner manner, unsigned set)
 {
-	struct starpu_codelet *codelet = &codelets[async][set];
-	*codelet = codelet_for("mix", run, async);
+	struct starpu_codelet *codelet = &codelets[manner][set];
+	*codelet = codelet_for("mix", run, manner != WAITING);
+#ifdef ORRERY
+	if (manner == CONCURRENT)
+		codelet->cuda_flags[0] |= ORRERY_CUDA_CONCURRENT;
+#endif
 	codelet->model = &model;
 	codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
 	for (unsigned i = 0; i < COUNT_OF(kinds); i++)
@@ -295,10 +306,9 @@ static void define_codelet(bool async, unsigned set)
 void mix_load(void)
 {
 	model = (struct starpu_perfmodel){.type = STARPU_HISTORY_BASED, .symbol = "mix"};
-	for (unsigned set = 0; set < COUNT_OF(codelets[0]); set++) {
-		define_codelet(false, set);
-		define_codelet(true, set);
-	}
+	for (unsigned set = 0; set < COUNT_OF(codelets[0]); set++)
+		for (enum manner manner = 0; manner < MANNER_COUNT; manner++)
+			define_codelet(manner, set);
 	mix_clearing = codelet_for("clear", clear, true);
 	mix_clearing.nbuffers = 1;
 	mix_clearing.modes[0] = STARPU_W;

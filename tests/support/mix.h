@@ -17,8 +17,9 @@ struct use {
 };
 
 struct mix {
-	uint32_t where; /* 0 is anywhere. */
-	bool async;     /* Whether device codelets return before their kernel ends. */
+	uint32_t where;  /* 0 is anywhere. */
+	bool async;      /* Whether device codelets return before their kernel ends. */
+	bool concurrent; /* With `async`, on Orrery: whether CUDA tasks may overlap on one worker. */
 	unsigned seed, rounds;
 	int priority;
 	void (*hook)(void *argument); /* Called inside the codelet, before the kernel. */
