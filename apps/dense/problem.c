@@ -70,12 +70,14 @@ void dense_problem_destroy(struct dense_problem *problem)
 
 double dense_problem_solve(struct dense_problem *problem)
 {
+	starpu_fxt_start_profiling();
 	double start = app_seconds();
 	for (int i = 0; i < matrix_count(problem); i++)
 		dense_matrix_register(&problem->matrices[i]);
 	problem->method->solve(problem);
 	for (int i = 0; i < matrix_count(problem); i++)
 		dense_matrix_unregister(&problem->matrices[i]);
+	starpu_fxt_stop_profiling();
 	return app_seconds() - start;
 }
 

@@ -163,6 +163,7 @@ int dense_main(const struct dense_method *method, int argc, char **argv)
 {
 	struct settings settings;
 	parse(method, &settings, argc, argv);
+	starpu_fxt_autostart_profiling(0); /* a trace holds what is timed */
 	int status = starpu_init(NULL);
 	if (status != 0)
 		app_fatal("cannot start the runtime: %s",
