@@ -277,7 +277,7 @@ class Timeline {
     for (const line of [...this.rows, ...this.gauges]) {
       if (line.top - lastTop < 11) continue;
       lastTop = line.top;
-      let name = "steps" in line ? `${line.name} memory, to ${byteSize(line.peak)}` : line.name;
+      let name = "steps" in line ? `in ${line.name}, up to ${byteSize(line.peak)}` : line.name;
       if ("lane" in line && line.lane) name = `    lane ${line.lane + 1}`;
       const fits = bisect(0, name.length + 1, (n) => pen.measureText(name.slice(0, n)).width > room) - 1;
       pen.fillText(fits < name.length ? `${name.slice(0, fits - 1)}…` : name, 0, line.top + line.height / 2);

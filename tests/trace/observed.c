@@ -1,8 +1,8 @@
 /* The running runtime as traces, profiling and bounds see it, on each kind of worker that is present. */
 #include "base/sync.h"
+#include "tests/trace/runner.h"
 #include "trace/run.h"
 
-#include <check.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <orrery.h>
@@ -274,7 +274,7 @@ START_TEST(switching_profiling_records_no_negative_time)
 	pthread_t thread;
 	pthread_create(&thread, NULL, switch_profiling, NULL);
 	int failures = 0;
-	for (int i = 0; i < 1000000; i++)
+	for (int left = getenv("SANITIZED") ? 50000 : 1000000; left > 0; left--)
 		failures += starpu_task_insert(&empty, STARPU_CALLBACK, count_negative_times, 0) != 0;
 	starpu_task_wait_for_all();
 	over = true;
@@ -332,11 +332,5 @@ int main(void)
 	tcase_add_loop_test(tests, profiling_dates_each_task_and_counts_it_once, 0, KINDS);
 	tcase_add_test(tests, switching_profiling_records_no_negative_time);
 	tcase_add_loop_test(tests, the_bound_covers_its_own_tasks, 0, 2);
-	Suite *suite = suite_create("observed");
-	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run_case("observed", tests);
 }

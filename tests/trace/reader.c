@@ -2,10 +2,10 @@
  * runs whose dependencies, bounds and faults are known come back with them. */
 #include "apps/common/random.h"
 #include "apps/orrery/views.h"
+#include "tests/trace/runner.h"
 #include "tests/trace/synthetic.h"
 #include "trace/scan.h"
 
-#include <check.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -343,11 +343,5 @@ int main(void)
 	tcase_add_test(tests, overlapping_kernels_get_lanes_and_share_their_device);
 	tcase_add_test(tests, ranks_merge_on_their_shared_clock);
 	tcase_add_test(tests, damaged_files_are_read_or_refused);
-	Suite *suite = suite_create("reader");
-	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run_case("reader", tests);
 }
