@@ -157,7 +157,7 @@ static void release(handle_t *handle, int node, const char *call)
 	char name[NAME_SIZE];
 	require(check_handle(handle, call));
 	/* Submitted first, since the release may let the handle be freed. */
-	if (handle->arrangement && handle->arrangement->write_through) {
+	if (handle->arrangement) {
 		struct batch batch;
 		batch_open(&batch);
 		arrange_write_through(&batch, handle);

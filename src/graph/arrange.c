@@ -62,6 +62,8 @@ static void arrange_end(struct batch *batch, handle_t *handle, bool keep_value)
 		      handle_describe(handle, name));
 	while (arrangement->plans.first)
 		switch_dissolve(batch, plan_of(arrangement->plans.first), keep_value);
+	/* The release of an earlier acquire must not submit anything behind the end. */
+	arrangement->write_through = 0;
 	if (keep_value)
 		reduce_combine(batch, handle);
 }

@@ -185,9 +185,10 @@ void switch_dissolve(struct batch *batch, struct plan *plan, bool keep_value)
 {
 	struct arrangement *parent = plan->parent->arrangement;
 	for (unsigned i = 0; i < plan->count; i++) {
-		const struct list *below = &plan->children[i]->arrangement->plans;
-		while (below->first)
-			switch_dissolve(batch, plan_of(below->first), keep_value);
+		struct arrangement *child = plan->children[i]->arrangement;
+		child->write_through = 0;
+		while (child->plans.first)
+			switch_dissolve(batch, plan_of(child->plans.first), keep_value);
 	}
 
 	if (keep_value) {
