@@ -25,17 +25,22 @@ static void evaluate(struct system *system, uint64_t times)
 
 static struct log_row measure(struct system *system, size_t count, double least_seconds)
 {
-	struct log_row row = {.bodies = count};
-	evaluate(system, 0);
+	struct log_row row = {.bodies = count, .steps = 1};
 	double start = app_seconds();
-	uint64_t batch = 1;
-	do {
+	evaluate(system, 1);
+	row.seconds = app_seconds() - start;
+	/* The first also pays for copies and for loading kernels, so it counts only if it dwarfs them. */
+	if (row.seconds < 1) {
+		row = (struct log_row){.bodies = count};
+		start = app_seconds();
+	}
+	for (uint64_t batch = 1; row.steps == 0 || row.seconds < least_seconds;) {
 		evaluate(system, batch);
 		row.steps += batch;
 		row.seconds = app_seconds() - start;
 		double missing = ceil((least_seconds / row.seconds - 1) * (double)row.steps);
 		batch = (uint64_t)fmax(1, fmin(fmin(missing, 4 * (double)batch), MOST_AT_ONCE));
-	} while (row.seconds < least_seconds);
+	}
 	row.interactions = (double)row.steps * (double)count * (double)count;
 	return row;
 }

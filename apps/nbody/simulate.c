@@ -210,6 +210,7 @@ int simulate(const struct settings *settings, struct bodies *bodies, const struc
 	app_progress_start(run.output.name);
 	run.integrating_from = app_seconds();
 	struct system *system = system_create(settings, bodies);
+	system_prime(system);
 	run.integration.system = system;
 	run.blocks = system_blocks(system);
 	record(&run.recorder, system, run.first_time, settings->restart ? RECORD_SILENT : RECORD_REGULAR,

@@ -180,9 +180,6 @@ struct system *system_create(const struct settings *settings, struct bodies *bod
 	system->bodies = bodies;
 	choose_blocks(system, (size_t)settings->blocks);
 	add_blocks(system);
-	system_move(system, NBODY_PUBLISH, 0);
-	system_forces(system);
-	system_move(system, NBODY_KICK, 0);
 	return system;
 }
 
@@ -254,6 +251,13 @@ static void submit_forces(struct system *system, enum nbody_law law)
 void system_forces(struct system *system)
 {
 	submit_forces(system, system->method.law);
+}
+
+void system_prime(struct system *system)
+{
+	system_move(system, NBODY_PUBLISH, 0);
+	system_forces(system);
+	system_move(system, NBODY_KICK, 0);
 }
 
 void system_tick(struct system *system)

@@ -8,7 +8,7 @@
 
 struct system;
 
-/* Copies the bodies in, and submits their first forces. `bodies` must outlive the system: system_observe
+/* Copies the bodies in. `bodies` must outlive the system: system_observe
  * writes to it. There is one system at a time, after starpu_init. */
 struct system *system_create(const struct settings *settings, struct bodies *bodies);
 
@@ -21,6 +21,9 @@ size_t system_blocks(const struct system *system);
 void system_move(struct system *system, unsigned actions, double dt);
 void system_forces(struct system *system);
 void system_tick(struct system *system);
+
+/* Submits the tasks that give the bodies their first forces. */
+void system_prime(struct system *system);
 
 /* Submits tasks that copy the bodies, with their potentials, to the host, and then call `observer` with a
  * copy of the `size` bytes at `note`. Observers run one at a time, in order, while the integration goes on.

@@ -54,7 +54,13 @@ static void run_forces(void *first[], void *last[], const struct nbody_forces *f
 		.count = {forces->count[0], forces->count[1]},
 		.softening2 = fmax(forces->softening * forces->softening, least),
 	};
-	own_kernels()->forces(&method, &call);
+	/* The other kernels are there to compare forces. */
+	struct nbody_method used = method;
+	if (call.law == NBODY_POTENTIAL && used.kernel != NBODY_BEST) {
+		used.kernel = NBODY_BEST;
+		used.threads = NBODY_MOST_BEST_THREADS;
+	}
+	own_kernels()->forces(&used, &call);
 }
 
 static void run_within(void *buffers[], void *argument)
@@ -109,7 +115,7 @@ struct starpu_codelet nbody_within = {
 	.name = "nbody_within",
 	.cpu_funcs = {run_within},
 	.nbuffers = 2,
-	.modes = {STARPU_R, STARPU_RW | STARPU_COMMUTE},
+	.modes = {STARPU_R, STARPU_RW},
 	.model = MODEL("nbody_within"),
 };
 
@@ -117,7 +123,7 @@ struct starpu_codelet nbody_between = {
 	.name = "nbody_between",
 	.cpu_funcs = {run_between},
 	.nbuffers = 4,
-	.modes = {STARPU_R, STARPU_RW | STARPU_COMMUTE, STARPU_R, STARPU_RW | STARPU_COMMUTE},
+	.modes = {STARPU_R, STARPU_RW, STARPU_R, STARPU_RW},
 	.model = MODEL("nbody_between"),
 };
 
@@ -159,6 +165,11 @@ void nbody_start(const struct nbody_method *chosen)
 	struct starpu_codelet *codelets[] = {&nbody_within, &nbody_between, &nbody_move, &nbody_tick,
 					     &nbody_capture};
 	method = *chosen;
+	/* Unequal workers need the freedom to add to a block's sums in any order. Equal cores are faster
+	 * without it, and then repeat their results to the last bit. */
+	bool equal = starpu_cpu_worker_get_count() == starpu_worker_get_count();
+	enum starpu_data_access_mode adding = equal ? STARPU_RW : STARPU_RW | STARPU_COMMUTE;
+	nbody_within.modes[1] = nbody_between.modes[1] = nbody_between.modes[3] = adding;
 	for (size_t i = 0; i < sizeof codelets / sizeof(struct starpu_codelet *); i++) {
 #ifdef HAVE_CUDA
 		codelets[i]->cuda_funcs[0] = codelets[i]->cpu_funcs[0];

@@ -175,7 +175,7 @@ template <typename real> void launch_forces(const nbody_method *method, const nb
 	if (call->law == NBODY_JERK)
 		kernel = force_kernel_for<real, NBODY_JERK>(method->kernel);
 	if (call->law == NBODY_POTENTIAL)
-		kernel = force_kernel_for<real, NBODY_POTENTIAL>(method->kernel);
+		kernel = forces_kernel<real, NBODY_POTENTIAL, NBODY_BEST>;
 	int processors = starpu_cuda_get_device_properties(starpu_worker_get_id())->multiProcessorCount;
 	dim3 groups(nbody_gpu_groups(method, call, processors), call->sources[0] == call->sources[1] ? 1 : 2);
 	launch(kernel, groups, method->threads, call->sources[0], call->sums[0], call->count[0],

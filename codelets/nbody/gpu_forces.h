@@ -82,11 +82,11 @@ INLINE real mass_seen(int law, struct point source, bool itself)
 	return law == NBODY_POTENTIAL && itself ? 0 : source.mass;
 }
 
-/* NBODY_PLAIN and NBODY_RSQRT: a thread for each target, which reads every source from global memory. */
+/* NBODY_PLAIN and NBODY_RSQRT: a thread for each target, which reads every source from global memory. They
+ * sum no potentials. */
 INLINE void sum_directly(int law, bool divide, struct pass pass)
 {
 	unsigned active = active_in(pass.targets);
-	bool alone = pass.targets == pass.sources;
 	for (unsigned i = group_index() * group_size() + thread_index(); i < active;
 	     i += group_count() * group_size()) {
 		struct point target = load_point(pass.targets, i);
@@ -97,7 +97,7 @@ INLINE void sum_directly(int law, bool divide, struct pass pass)
 			real square = softened_square(offset, pass.softening2);
 			struct bond bond = bond_at(law, offset, difference(source.velocity, target.velocity),
 						   divide ? 1 / sqrt(square) : inverse_root(square));
-			sum = add_action(law, sum, bond, mass_seen(law, source, alone && i == j));
+			sum = add_action(law, sum, bond, source.mass);
 		}
 		deposit(law, pass.target_sums, i, 1, sum);
 	}

@@ -11,7 +11,7 @@ __kernel void potential(GLOBAL const real *a, GLOBAL real *a_sums, unsigned a_co
 			GLOBAL real *b_sums, unsigned b_count, real softening2)
 {
 	LOCAL struct quad stage[NBODY_STAGED];
-	sum_forces(NBODY_POTENTIAL, METHOD, a, a_sums, a_count, b, b_sums, b_count, softening2,
+	sum_forces(NBODY_POTENTIAL, NBODY_BEST, a, a_sums, a_count, b, b_sums, b_count, softening2,
 		   get_group_id(1), stage);
 }
 

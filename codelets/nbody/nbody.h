@@ -52,7 +52,7 @@ struct nbody_tick {
 	bool first; /* of the blocks */
 };
 
-extern struct starpu_codelet nbody_within;  /* sources R, sums RW and COMMUTE: the forces inside a block */
+extern struct starpu_codelet nbody_within;  /* sources R, sums RW: the forces inside a block */
 extern struct starpu_codelet nbody_between; /* the same for two blocks: their forces on each other */
 extern struct starpu_codelet nbody_move;    /* state RW, sources RW, sums RW, clock R */
 extern struct starpu_codelet nbody_tick;    /* sources RW, clock RW */

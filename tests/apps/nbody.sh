@@ -54,7 +54,7 @@ expect 0 "this run is 'collapse2'" "${small[@]}" --seed 2
 expect 1 'distance' "$distance" dat/collapse_snp000.h5 dat/collapse2_snp000.h5 0.1
 expect 1 'add --overwrite' "${small[@]}" --file collapse2
 expect 0 'Wrote 2 snapshots' "${small[@]}" --file collapse2 --overwrite --finish 0.125
-expect 0 'distance' "$distance" dat/collapse_snp001.h5 dat/collapse2_snp001.h5 1e-6
+expect 0 'distance' "$distance" dat/collapse_snp001.h5 dat/collapse2_snp001.h5 1e-30
 [[ ! -e dat/collapse2_snp002.h5 ]]
 head -c 9000 dat/collapse_snp001.h5 >cut.h5
 expect 1 'cut short or damaged' "$nbody" --restart cut.h5

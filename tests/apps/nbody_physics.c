@@ -55,6 +55,7 @@ static bool proceed(double time, void *context)
 static void run_for(struct trial *trial, double time)
 {
 	struct system *system = system_create(&trial->settings, &trial->bodies);
+	system_prime(system);
 	trial->integration = (struct integration){.system = system,
 						  .physics = trial->settings.physics,
 						  .bodies = trial->bodies.count,
