@@ -33,4 +33,6 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[PAUSE] = {"pause", step_pause, 1, .blocks = true},
 	[DELEGATE] = {"delegate", step_delegate, 2, .blocks = true},
 	[SPAWN] = {"spawn", step_spawn, 4},
+	[PARTITION] = {"partition", step_partition, 3, .blocks = true},
+	[PLAN] = {"plan", step_plan, 2, .blocks = true},
 };

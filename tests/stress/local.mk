@@ -6,6 +6,7 @@ tests_stress_random_programs_SOURCES = \
 	tests/stress/data_steps.c \
 	tests/stress/features.c \
 	tests/stress/main.c \
+	tests/stress/partition_steps.c \
 	tests/stress/program.c \
 	tests/stress/task_steps.c
 

@@ -43,6 +43,8 @@ enum feature {
 	PAUSE,
 	DELEGATE,
 	SPAWN,
+	PARTITION,
+	PLAN,
 	FEATURE_COUNT
 };
 

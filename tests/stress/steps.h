@@ -26,4 +26,8 @@ void step_wont_use(struct submitter *submitter);
 void step_short_lived(struct submitter *submitter);
 void step_replace(struct submitter *submitter);
 
+/* partition_steps.c */
+void step_partition(struct submitter *submitter);
+void step_plan(struct submitter *submitter);
+
 #endif
