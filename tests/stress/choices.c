@@ -10,7 +10,10 @@ static struct datum *sized_datum(struct submitter *submitter, enum shape shape, 
 	unsigned least = large ? TIGHT_SIDE * 2 / 3 : 1;
 	unsigned spread = large ? TIGHT_SIDE / 3 : SMALL_SIDE;
 	unsigned nx = least + draw(submitter, spread);
-	return datum_create(shape, home, nx, least + draw(submitter, spread));
+	struct datum *datum = datum_create(shape, home, nx, least + draw(submitter, spread));
+	if (has(submitter, REDUX) && shape != SHAPE_VOID)
+		starpu_data_set_reduction_methods(datum->handle, &mix_absorbing, &mix_clearing);
+	return datum;
 }
 
 struct datum *new_homeless_datum(struct submitter *submitter)
@@ -79,7 +82,8 @@ static bool may_join(struct submitter *submitter, const struct mix *mix, unsigne
 	for (unsigned i = 0; i < count; i++) {
 		if (mix->uses[i].datum != use.datum)
 			continue;
-		if (!has(submitter, DUPLICATES) || (mix->uses[i].mode | use.mode) & STARPU_COMMUTE)
+		if (!has(submitter, DUPLICATES) ||
+		    (mix->uses[i].mode | use.mode) & (STARPU_COMMUTE | STARPU_REDUX))
 			return false;
 		/* StarPU can hang when a task repeats handles in any other way than this. */
 		if (!ON_ORRERY && count > 1)
@@ -91,6 +95,8 @@ static bool may_join(struct submitter *submitter, const struct mix *mix, unsigne
 static struct use random_own_use(struct submitter *submitter)
 {
 	struct datum *datum = random_datum(submitter);
+	if (datum->has_value && datum->shape != SHAPE_VOID && sometimes(submitter, REDUX, 4))
+		return (struct use){datum, STARPU_REDUX};
 	if (datum->has_value && sometimes(submitter, COMMUTE, 4))
 		return (struct use){datum, STARPU_RW | STARPU_COMMUTE};
 	return (struct use){datum, random_mode(submitter, datum)};

@@ -10,6 +10,7 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[MANY_BUFFERS] = {"many-buffers"},
 	[PRIORITIES] = {"priorities"},
 	[COMMUTE] = {"commute"},
+	[REDUX] = {"redux"},
 	[SCRATCH] = {"scratch"},
 	[WHERE] = {"where"},
 	[ASYNC] = {"async"},

@@ -58,6 +58,9 @@ void step_partition(struct submitter *submitter)
 void step_plan(struct submitter *submitter)
 {
 	struct datum *parent = random_datum(submitter);
+	/* StarPU's plans lose the values of data that has no home. */
+	if (!ON_ORRERY && !parent->words)
+		return;
 	struct cut cuts[MAX_PLANS];
 	unsigned count = 0;
 	while (count < MAX_PLANS && choose_cut(submitter, parent, &cuts[count])) {

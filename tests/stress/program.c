@@ -116,6 +116,10 @@ static feature_set choose_features(struct submitter *root, feature_set allowed, 
 {
 	feature_set chosen = draw(root, 2) ? allowed : allowed & app_random_bits(&root->random);
 	chosen &= ~((feature_set)1 << TIGHT);
+	/* StarPU hangs or loses values when reductions meet partitions. */
+	if (!ON_ORRERY)
+		chosen &= draw(root, 2) ? ~((feature_set)1 << REDUX)
+					: ~((feature_set)1 << PARTITION | (feature_set)1 << PLAN);
 	return chosen | (feature_set)1 << TASKS | (feature_set)tight << TIGHT;
 }
 

@@ -20,6 +20,7 @@ enum feature {
 	MANY_BUFFERS,
 	PRIORITIES,
 	COMMUTE,
+	REDUX,
 	SCRATCH,
 	WHERE,
 	ASYNC,
