@@ -2,6 +2,7 @@
 #include "api/disk.h"
 
 #include "api/check.h"
+#include "api/tracing.h"
 #include "drivers/disk/disk.h"
 #include <limits.h>
 #include <string.h>
@@ -23,6 +24,8 @@ static int add_disk(struct starpu_disk_ops *ops, void *parameter, starpu_ssize_t
 	/* A node with no limit is never evicted from, and a disk may yet fill up. */
 	int node = device ? node_add(device, size < 0 ? SSIZE_MAX : (size_t)size) : -EAGAIN;
 	data_unlock();
+	if (node >= 0)
+		tracing_add_node((unsigned)node);
 	return node;
 }
 

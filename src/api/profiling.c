@@ -79,25 +79,34 @@ int starpu_bus_get_count(void)
 	return (int)node_count * ((int)node_count - 1);
 }
 
+/* Buses are numbered by their higher node, so that adding a node renumbers none. */
 int starpu_bus_get_id(int source, int destination)
 {
 	if ((unsigned)source >= node_count || (unsigned)destination >= node_count || source == destination)
 		return -1;
-	return source * ((int)node_count - 1) + destination - (destination > source);
+	return source > destination ? source * (source - 1) + 2 * destination
+				    : destination * (destination - 1) + 2 * source + 1;
+}
+
+static int end_of(int bus, bool source)
+{
+	if (bus < 0 || bus >= starpu_bus_get_count())
+		return -1;
+	int higher = 1;
+	while (higher * (higher + 1) <= bus)
+		higher++;
+	bool upwards = bus % 2;
+	return upwards == source ? (bus - higher * (higher - 1)) / 2 : higher;
 }
 
 int starpu_bus_get_src(int bus)
 {
-	return bus >= 0 && bus < starpu_bus_get_count() ? bus / ((int)node_count - 1) : -1;
+	return end_of(bus, true);
 }
 
 int starpu_bus_get_dst(int bus)
 {
-	int source = starpu_bus_get_src(bus);
-	if (source < 0)
-		return -1;
-	int nth = bus % ((int)node_count - 1);
-	return nth + (nth >= source);
+	return end_of(bus, false);
 }
 
 static struct starpu_profiling_bus_info bus_counts(int bus, bool reset)

@@ -82,17 +82,32 @@ static void say_why_it_stopped(int error)
 	report("the trace %s ends here, and the program goes on: %s", trace.path, strerror(error));
 }
 
+static void describe_node(unsigned node)
+{
+	char name[NAME_SIZE];
+	starpu_memory_node_get_name(node, name, sizeof name);
+	recorder_put((struct trace_event){TRACE_NODE, .place = (uint16_t)node,
+					  .name = recorder_text(node ? name : "RAM"),
+					  .id = nodes[node].limit >= SSIZE_MAX ? 0 : nodes[node].limit});
+}
+
+void tracing_add_node(unsigned node)
+{
+	if (recorder_is_open())
+		describe_node(node);
+	for (unsigned other = 0; other < node; other++) {
+		tally_of_link(node, other, true);
+		tally_of_link(other, node, true);
+	}
+}
+
 static void describe_machine(void)
 {
 	char name[TRACE_MAX_TEXT + 1];
 	recorder_put((struct trace_event){TRACE_PROGRAM, .name = recorder_text(program_invocation_short_name),
 					  .other = recorder_text(contexts[0].policy->name)});
-	for (unsigned node = 0; node < node_count; node++) {
-		starpu_memory_node_get_name(node, name, sizeof name);
-		recorder_put((struct trace_event){
-			TRACE_NODE, .place = (uint16_t)node, .name = recorder_text(node ? name : "RAM"),
-			.id = nodes[node].limit == SIZE_MAX ? 0 : nodes[node].limit});
-	}
+	for (unsigned node = 0; node < node_count; node++)
+		describe_node(node);
 	for (unsigned id = 0; id < machine.worker_count; id++) {
 		const struct worker_info *worker = &machine.workers[id];
 		uint8_t kind = worker->kind == STARPU_CUDA_WORKER ? TRACE_CUDA : TRACE_OPENCL;

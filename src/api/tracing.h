@@ -6,6 +6,8 @@
 int tracing_start(void);
 /* Once the workers have ended. */
 void tracing_stop(void);
+/* A memory node has been added since the start. */
+void tracing_add_node(unsigned node);
 /* The file that events go to, which is a temporary one if no trace was asked for. Negative after a message.
  */
 int tracing_file(void);

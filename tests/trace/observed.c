@@ -195,6 +195,28 @@ START_TEST(a_rank_records_its_number_and_its_messages)
 }
 END_TEST
 
+START_TEST(disks_get_buses_and_rows)
+{
+	static char data[BYTES];
+	start(0);
+	int disk = 0;
+	for (int i = 0; i < 3; i++)
+		disk = starpu_disk_register(&starpu_disk_unistd_ops, (void *)table_temporary_folder(), -1);
+	ck_assert_int_eq(starpu_bus_get_count(), 12);
+	for (int bus = 0; bus < 12; bus++)
+		ck_assert_int_eq(starpu_bus_get_id(starpu_bus_get_src(bus), starpu_bus_get_dst(bus)), bus);
+	starpu_data_handle_t handle;
+	starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)data, BYTES, 1);
+	ck_assert_int_eq(starpu_data_acquire_on_node(handle, disk, STARPU_RW), 0);
+	starpu_data_release_on_node(handle, disk);
+	starpu_data_unregister(handle);
+	struct run *run = stop();
+	ck_assert_uint_eq(run->copies.count, 2);
+	ck_assert_str_eq(run_text(run, ((const struct run_node *)run->nodes.items)[disk].name), "Disk 2");
+	run_free(run);
+}
+END_TEST
+
 static void check_dates(const struct starpu_profiling_task_info *info)
 {
 	ck_assert_double_ge(starpu_timing_timespec_delay_us(&info->submit_time, &info->start_time), 0);
@@ -329,6 +351,7 @@ int main(void)
 	tcase_add_test(tests, explicit_dependencies_and_tags_become_edges);
 	tcase_add_test(tests, a_program_chooses_what_is_recorded);
 	tcase_add_test(tests, a_rank_records_its_number_and_its_messages);
+	tcase_add_test(tests, disks_get_buses_and_rows);
 	tcase_add_loop_test(tests, profiling_dates_each_task_and_counts_it_once, 0, KINDS);
 	tcase_add_test(tests, switching_profiling_records_no_negative_time);
 	tcase_add_loop_test(tests, the_bound_covers_its_own_tasks, 0, 2);
