@@ -123,7 +123,9 @@ void ledger_enter(struct ledger *ledger, const struct bodies *bodies)
 	/* A parabolic system has no energy to compare with, so its two halves serve. */
 	double halves = ledger->kinetic - ledger->potential;
 	double initial = ledger->initial[ENERGY];
-	ledger->error[ENERGY] /= fabs(initial) > 1e-6 * halves ? initial : halves + DBL_MIN;
+	if (ledger->energy_scale == 0)
+		ledger->energy_scale = fabs(initial) > 1e-6 * halves ? initial : halves + DBL_MIN;
+	ledger->error[ENERGY] /= ledger->energy_scale;
 	for (int q = 0; q < CONSERVED; q++)
 		if (!(fabs(ledger->error[q]) <= fabs(ledger->worst[q])))
 			ledger->worst[q] = ledger->error[q];

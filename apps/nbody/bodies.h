@@ -22,6 +22,7 @@ enum conserved { ENERGY, MOMENTUM, ANGULAR_MOMENTUM = MOMENTUM + 3, CONSERVED = 
 struct ledger {
 	bool opened; /* `initial` is set */
 	double kinetic, potential;
+	double energy_scale; /* what the energy's error is relative to */
 	double initial[CONSERVED], current[CONSERVED], error[CONSERVED], worst[CONSERVED];
 };
 
