@@ -43,7 +43,8 @@ static bool proceed(double time, void *context)
 {
 	struct run *run = context;
 	char remark[64];
-	snprintf(remark, sizeof remark, "dE/E %.1e, t = %.4g", fabs(run->recorder.energy_error), time);
+	snprintf(remark, sizeof remark, "dE/E %.1e, t = %.4g", fabs(atomic_load(&run->recorder.energy_error)),
+		 time);
 	app_progress_set((time - run->first_time) / (run->integration.physics.finish - run->first_time),
 			 remark);
 	return !stop_signal && !run->recorder.failed;
