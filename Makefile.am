@@ -71,6 +71,7 @@ include apps/orrery/local.mk
 # Tests
 include tests/install/local.mk
 include tests/support/local.mk
+include tests/unit/local.mk
 include tests/api/local.mk
 include tests/stress/local.mk
 include tests/sim/local.mk

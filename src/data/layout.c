@@ -102,6 +102,9 @@ void layout_write(const struct layout *layout, enum starpu_data_interface_id id,
 	struct dense_head *head = replica;
 	head->id = id;
 	head->origin = layout->origin;
+	/* OpenCL codelets take a variable's buffer from its pointer. */
+	if (id == STARPU_VARIABLE_INTERFACE_ID && !head->origin.ptr && !head->origin.offset)
+		head->origin.ptr = head->origin.base;
 	if (id == STARPU_NDIM_INTERFACE_ID) {
 		write_ndim(layout, replica);
 		return;

@@ -79,9 +79,9 @@ void job_fail(struct job *job, int worker, int code, const char *format, ...)
 
 static const char *why_no_room(unsigned node)
 {
-	for (unsigned disk = 1; disk < node_count; disk++)
-		if (nodes[disk].refused)
-			return ", since the disk is full";
+	for (unsigned disk = machine.node_count; disk < node_count; disk++)
+		if (nodes[disk].refused || node_failed(disk))
+			return node_failed(disk) ? ", since the disk has failed" : ", since the disk is full";
 	return node == STARPU_MAIN_RAM && nodes[node].limit != SIZE_MAX
 		       ? "; see STARPU_LIMIT_CPU_MEM and STARPU_DISK_SWAP"
 		       : "";

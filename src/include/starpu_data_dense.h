@@ -29,7 +29,7 @@ extern struct starpu_data_interface_ops starpu_interface_ndim_ops;
 /* Makes a handle with no content, which only orders the tasks that use it. */
 void starpu_void_data_register(starpu_data_handle_t *handle);
 
-/* One element. */
+/* One element. On OpenCL nodes `ptr` is the cl_mem too, unless `offset` is not 0. */
 struct starpu_variable_interface {
 	enum starpu_data_interface_id id;
 	uintptr_t ptr;

@@ -23,11 +23,15 @@ tests_api_suite_SOURCES = \
 	tests/api/lifecycle.c \
 	tests/api/models.c \
 	tests/api/ordering.c \
+	tests/api/partition.c \
 	tests/api/policies.c \
+	tests/api/reduction.c \
 	tests/api/tasks.c \
+	tests/api/types.c \
+	tests/api/utilities.c \
 	tests/api/window.c
 if ORRERY_ENGINE
-tests_api_suite_SOURCES += tests/api/misuse.c tests/api/settings.c
+tests_api_suite_SOURCES += tests/api/disk.c tests/api/misuse.c tests/api/settings.c
 endif
 if HAVE_CUDA
 tests_api_suite_SOURCES += tests/api/cuda.c

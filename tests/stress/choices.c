@@ -72,6 +72,8 @@ struct use random_shared_use(struct submitter *submitter, unsigned slot)
 		return (struct use){shared->scratch[slot], STARPU_SCRATCH};
 	if (draw(submitter, 3) == 0)
 		return (struct use){shared->constants[slot], STARPU_R};
+	if (sometimes(submitter, REDUX, 3))
+		return (struct use){shared->sums[slot], STARPU_REDUX};
 	bool commutes = sometimes(submitter, COMMUTE, 2);
 	return (struct use){shared->sums[slot], commutes ? STARPU_RW | STARPU_COMMUTE : STARPU_RW};
 }

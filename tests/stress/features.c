@@ -36,4 +36,9 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[SPAWN] = {"spawn", step_spawn, 4},
 	[PARTITION] = {"partition", step_partition, 3, .blocks = true},
 	[PLAN] = {"plan", step_plan, 2, .blocks = true},
+	[PARTITION] = {"partition", step_partition, 4},
+	[REDUX] = {"redux", step_reduce, 4},
+	[COPY] = {"copy", step_copy, 2},
+	[WRITE_THROUGH] = {"write-through", step_write_through, 1},
+	[DISK] = {"disk"},
 };

@@ -4,6 +4,7 @@ tests_stress_random_programs_LDADD = tests/support/libsupport.la apps/common/lib
 tests_stress_random_programs_SOURCES = \
 	tests/stress/choices.c \
 	tests/stress/data_steps.c \
+	tests/stress/family_steps.c \
 	tests/stress/features.c \
 	tests/stress/main.c \
 	tests/stress/partition_steps.c \

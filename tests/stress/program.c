@@ -73,6 +73,9 @@ static void create_shared(struct submitter *root)
 			datum_create(draw(root, SHAPE_VOID), HOME_PAGEABLE, 1 + draw(root, 9), 3);
 		shared->sums[i] = datum_create(draw(root, SHAPE_VOID), HOME_PAGEABLE, 1 + draw(root, 9), 2);
 		shared->sums[i]->is_sum = true;
+		if (has(root, REDUX))
+			starpu_data_set_reduction_methods(shared->sums[i]->handle, &mix_absorbing,
+							  &mix_clearing);
 		shared->scratch[i] = new_homeless_datum(root);
 	}
 }
@@ -98,15 +101,17 @@ static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus
 	unsigned cpus = cpu_counts[draw(&dice, COUNT_OF(cpu_counts))];
 	cpus = STARPU_MAX(STARPU_MIN(cpus, max_cpus), has_devices ? 0 : 1);
 	unsigned streams = draw(&dice, 4) == 0 ? 3 : 1;
-	bool tight = sometimes(&dice, TIGHT, 3) && has_devices;
+	bool tight = sometimes(&dice, TIGHT, 3);
+	bool swaps = tight && ON_ORRERY && sometimes(&dice, DISK, 2);
+	tight = swaps || (tight && has_devices);
 	unsigned pipeline = draw(&dice, 8) == 0 ? 0 : 2;
 
 	char settings[256];
 	snprintf(settings, sizeof settings,
 		 "STARPU_SCHED=%s;STARPU_NCPU=%u;STARPU_NWORKER_PER_CUDA=%u;"
-		 "STARPU_CUDA_PIPELINE=%u;STARPU_OPENCL_PIPELINE=%u%s",
+		 "STARPU_CUDA_PIPELINE=%u;STARPU_OPENCL_PIPELINE=%u%s%s",
 		 policies[group % COUNT_OF(policies)], cpus, streams, pipeline, pipeline,
-		 tight ? ";" ONE_MIB_DEVICES : "");
+		 tight ? ";" ONE_MIB_DEVICES : "", swaps ? ";STARPU_LIMIT_CPU_MEM=2;STARPU_DISK_SWAP=." : "");
 	runtime_start(settings);
 	return tight;
 }
@@ -114,6 +119,10 @@ static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus
 /* Half of the programs have every allowed feature. The others lack some, which lets the rest go deeper. */
 static feature_set choose_features(struct submitter *root, feature_set allowed, bool tight)
 {
+	/* StarPU gives these narrower meanings: it needs plans cleaned from the bottom up, for one. */
+	const feature_set only_on_orrery = (feature_set)1 << PARTITION | (feature_set)1 << REDUX |
+					   (feature_set)1 << COPY | (feature_set)1 << WRITE_THROUGH;
+	allowed &= ON_ORRERY ? allowed : ~only_on_orrery;
 	feature_set chosen = draw(root, 2) ? allowed : allowed & app_random_bits(&root->random);
 	chosen &= ~((feature_set)1 << TIGHT);
 	/* StarPU hangs or loses values when reductions meet partitions. */

@@ -46,6 +46,10 @@ enum feature {
 	SPAWN,
 	PARTITION,
 	PLAN,
+	REDUX,
+	COPY,
+	WRITE_THROUGH,
+	DISK,
 	FEATURE_COUNT
 };
 

@@ -30,4 +30,10 @@ void step_replace(struct submitter *submitter);
 void step_partition(struct submitter *submitter);
 void step_plan(struct submitter *submitter);
 
+/* family_steps.c */
+void step_partition(struct submitter *submitter);
+void step_reduce(struct submitter *submitter);
+void step_copy(struct submitter *submitter);
+void step_write_through(struct submitter *submitter);
+
 #endif

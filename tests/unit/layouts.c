@@ -2,7 +2,6 @@
  * is known by its address, which is all that a filter or a copy plan computes. */
 #include <check.h>
 #include <starpu.h>
-#include <starpu_data_filters.h>
 
 #include "apps/common/random.h"
 #include "base/list.h"
