@@ -134,7 +134,7 @@ static void found_family(struct submitter *submitter, struct family *family, str
 	root->has_value = family->members[0].datum.has_value = true;
 }
 
-void step_partition(struct submitter *submitter)
+void step_family(struct submitter *submitter)
 {
 	struct datum *root = random_datum(submitter);
 	struct datum *outsider = random_datum(submitter);
@@ -162,10 +162,10 @@ void step_partition(struct submitter *submitter)
 }
 
 /* A datum with no value starts from the identity, whether it is reduced into or read. */
-void step_reduce(struct submitter *submitter)
+void step_reduce_run(struct submitter *submitter)
 {
 	struct datum *sum = random_datum(submitter);
-	if (sum->shape == SHAPE_VOID)
+	if (sum->shape == SHAPE_VOID || !has(submitter, REDUX))
 		return;
 	if (!sum->has_value)
 		mix_store(datum_layout(sum, MIX_CLEAR), sum->expected, 0, 0, 1);

@@ -120,7 +120,7 @@ static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus
 static feature_set choose_features(struct submitter *root, feature_set allowed, bool tight)
 {
 	/* StarPU gives these narrower meanings: it needs plans cleaned from the bottom up, for one. */
-	const feature_set only_on_orrery = (feature_set)1 << PARTITION | (feature_set)1 << REDUX |
+	const feature_set only_on_orrery = (feature_set)1 << FAMILY | (feature_set)1 << REDUCE_RUN |
 					   (feature_set)1 << COPY | (feature_set)1 << WRITE_THROUGH;
 	allowed &= ON_ORRERY ? allowed : ~only_on_orrery;
 	feature_set chosen = draw(root, 2) ? allowed : allowed & app_random_bits(&root->random);

@@ -31,8 +31,8 @@ void step_partition(struct submitter *submitter);
 void step_plan(struct submitter *submitter);
 
 /* family_steps.c */
-void step_partition(struct submitter *submitter);
-void step_reduce(struct submitter *submitter);
+void step_family(struct submitter *submitter);
+void step_reduce_run(struct submitter *submitter);
 void step_copy(struct submitter *submitter);
 void step_write_through(struct submitter *submitter);
 
