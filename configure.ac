@@ -66,6 +66,11 @@ AS_IF([test "$with_engine" = orrery], [
 		AC_DEFINE([STARPU_HAVE_CUDA_MEMCPY_PEER], [1], [The library copies between CUDA devices.])])
 	AS_IF([test "$have_cusolver" = yes], [AC_DEFINE([STARPU_HAVE_LIBCUSOLVER], [1], [Workers have cuSOLVER handles.])])
 	AS_IF([test "$have_opencl" = yes], [AC_DEFINE([STARPU_USE_OPENCL], [1], [The library has OpenCL workers.])])
+	AS_IF([test "$have_blas" = yes], [
+		AC_DEFINE([STARPU_HAVE_BLAS], [1], [There is a BLAS.])
+		AC_DEFINE([STARPU_HAVE_CBLAS_H], [1], [It has a C interface.])
+		AS_IF([test "$have_openblas" = yes], [AC_DEFINE([STARPU_OPENBLAS], [1], [It is OpenBLAS.])],
+			[AC_DEFINE([STARPU_SYSTEM_BLAS], [1], [It is another.])])])
 	AS_IF([test "$have_mpi" = yes && test -d "$srcdir/src/mpi"],
 		[AC_DEFINE([STARPU_USE_MPI], [1], [liborrery-mpi is built.])])
 ])

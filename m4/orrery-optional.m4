@@ -78,6 +78,7 @@ AS_IF([test $found = yes], [
 		ORRERY_TRY_LINK([$BLAS_CFLAGS], [$BLAS_LIBS], [lapacke.h], [LAPACKE_dpotrf_work])])])
 AS_IF([test $found = yes], [
 	ORRERY_TRY_LINK([$BLAS_CFLAGS], [$BLAS_LIBS], [cblas.h], [openblas_set_num_threads])
+	have_openblas=$found
 	AS_IF([test $found = yes], [AC_DEFINE([HAVE_OPENBLAS], [1], [The BLAS is OpenBLAS.])])
 	found=yes])
 ])

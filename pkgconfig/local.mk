@@ -13,6 +13,7 @@ drop_in = $(DESTDIR)$(DROP_IN_DIR)
 define drop_in_library
 ln -sfr '$(DESTDIR)$(libdir)/lib$(1).so.0' '$(drop_in)/lib/'
 ln -sf lib$(1).so.0 '$(drop_in)/lib/lib$(2)-1.4.so'
+ln -sf lib$(1).so.0 '$(drop_in)/lib/lib$(2)-1.3.so'
 $(INSTALL_DATA) pkgconfig/$(2)-1.4.pc '$(drop_in)/lib/pkgconfig/'
 ln -sf $(2)-1.4.pc '$(drop_in)/lib/pkgconfig/$(2)-1.3.pc'
 ln -sf $(2)-1.4.pc '$(drop_in)/lib/pkgconfig/lib$(2).pc'
@@ -21,6 +22,7 @@ endef
 install-data-hook:
 	$(MKDIR_P) '$(drop_in)/lib/pkgconfig' '$(drop_in)/include/starpu'
 	ln -sfnr '$(DESTDIR)$(pkgincludedir)' '$(drop_in)/include/starpu/1.4'
+	ln -sfn 1.4 '$(drop_in)/include/starpu/1.3'
 	$(call drop_in_library,orrery,starpu)
 	$(if $(mpi_library),$(call drop_in_library,orrery-mpi,starpumpi))
 

@@ -54,8 +54,12 @@ src_libinternal_la_SOURCES += \
 	src/graph/ticket.c
 
 src_libinternal_la_SOURCES += \
+	src/sched/collection.c \
+	src/sched/context.c \
+	src/sched/custom.c \
 	src/sched/earliest.c \
 	src/sched/greedy.c \
+	src/sched/heteroprio.c \
 	src/sched/lineup.c \
 	src/sched/model.c \
 	src/sched/model_file.c \
@@ -68,6 +72,7 @@ src_libinternal_la_SOURCES += \
 	src/worker/cpu.c \
 	src/worker/device.c \
 	src/worker/execute.c \
+	src/worker/gang.c \
 	src/worker/idle.c \
 	src/worker/runtime.c \
 	src/worker/survey.c \
@@ -78,6 +83,7 @@ src_libinternal_la_SOURCES += \
 	src/api/bitmap.c \
 	src/api/build.c \
 	src/api/check.c \
+	src/api/context.c \
 	src/api/cuda_libraries.c \
 	src/api/data_access.c \
 	src/api/data_handle.c \
@@ -94,9 +100,11 @@ src_libinternal_la_SOURCES += \
 	src/api/insert.c \
 	src/api/memory.c \
 	src/api/partition.c \
+	src/api/parallel.c \
 	src/api/perfmodel.c \
 	src/api/rand.c \
 	src/api/runtime.c \
+	src/api/scheduler.c \
 	src/api/task.c \
 	src/api/task_list.c \
 	src/api/values.c \
@@ -113,6 +121,7 @@ endif
 if HAVE_OPENCL
 src_libinternal_la_SOURCES += \
 	src/api/opencl.c \
+	src/api/opencl_binary.c \
 	src/api/opencl_program.c \
 	src/drivers/opencl/opencl.c \
 	src/drivers/opencl/status.c
@@ -126,3 +135,5 @@ liborrery_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 public_headers = $(filter-out %/starpu_config.h,$(wildcard $(srcdir)/src/include/*.h))
 pkginclude_HEADERS = $(public_headers)
 nodist_pkginclude_HEADERS = src/include/starpu_config.h
+schedulersdir = $(pkgincludedir)/schedulers
+schedulers_HEADERS = src/include/schedulers/starpu_heteroprio.h

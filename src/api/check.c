@@ -1,5 +1,7 @@
 #include "api/check.h"
 
+#include "sched/custom.h"
+
 int check_handle(const handle_t *handle, const char *call)
 {
 	int status = check_running(call);
@@ -27,8 +29,12 @@ int check_worker(long worker, const char *call)
 int check_may_block(const char *call)
 {
 	int status = check_running(call);
-	if (status || job_may_block())
+	if (status)
 		return status;
+	if (job_may_block()) {
+		custom_do_schedule();
+		return 0;
+	}
 	report("%s: a codelet or callback must not wait for tasks, since they may be waiting for it", call);
 	return -EDEADLK;
 }

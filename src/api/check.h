@@ -16,7 +16,7 @@ static inline int check_running(const char *call)
 int check_handle(const handle_t *handle, const char *call);
 int check_node(long node, const char *call);
 int check_worker(long worker, const char *call);
-/* Returns -EDEADLK in a codelet or callback. */
+/* Returns -EDEADLK in a codelet or callback. Elsewhere it asks policies to release what they hold back. */
 int check_may_block(const char *call);
 
 void require(int status);

@@ -167,6 +167,14 @@ int starpu_worker_can_execute_task_first_impl(unsigned workerid, struct starpu_t
 	return 0;
 }
 
+int starpu_worker_can_execute_task_impl(unsigned workerid, struct starpu_task *task, unsigned *mask)
+{
+	*mask = 0;
+	for (unsigned i = 0; i < STARPU_MAXIMPLEMENTATIONS; i++)
+		*mask |= (unsigned)starpu_worker_can_execute_task(workerid, task, i) << i;
+	return *mask != 0;
+}
+
 double starpu_worker_get_relative_speedup(struct starpu_perfmodel_arch *arch)
 {
 	int worker = worker_with(arch);

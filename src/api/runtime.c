@@ -7,14 +7,12 @@
 #include "graph/failure.h"
 #include "graph/task.h"
 #include "worker/worker.h"
-#include <limits.h>
 
 enum { CONF_MAGIC = 42 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned depth;
 static _Atomic int64_t first_start;
-static atomic_int least_priority, most_priority;
 
 int starpu_conf_init(struct starpu_conf *conf)
 {
@@ -53,10 +51,6 @@ static int start(const struct starpu_conf *conf)
 		return refuse("starpu_init: the starpu_conf was not set up with starpu_conf_init");
 	int64_t never = 0;
 	atomic_compare_exchange_strong(&first_start, &never, clock_now());
-	least_priority =
-		conf->global_sched_ctx_min_priority == -1 ? INT_MIN : conf->global_sched_ctx_min_priority;
-	most_priority =
-		conf->global_sched_ctx_max_priority == -1 ? INT_MAX : conf->global_sched_ctx_max_priority;
 	task_resubmit = starpu_task_submit;
 	int status = runtime_open(conf);
 	if (status)
@@ -123,28 +117,6 @@ void starpu_get_version(int *major, int *minor, int *release)
 double starpu_timing_now(void)
 {
 	return (double)(clock_now() - load_relaxed(&first_start)) / MICROSECOND;
-}
-
-int starpu_sched_get_min_priority(void)
-{
-	return least_priority;
-}
-
-int starpu_sched_get_max_priority(void)
-{
-	return most_priority;
-}
-
-int starpu_sched_set_min_priority(int priority)
-{
-	least_priority = priority;
-	return 0;
-}
-
-int starpu_sched_set_max_priority(int priority)
-{
-	most_priority = priority;
-	return 0;
 }
 
 void orrery_set_error_handler(void (*handler)(const struct orrery_error *error, void *arg), void *arg)

@@ -2,11 +2,12 @@
 #include "graph/task.h"
 
 #include "api/check.h"
+#include "api/context.h"
 #include "api/submit.h"
 #include "graph/failure.h"
 #include "graph/gate.h"
 #include "graph/progress.h"
-#include "sched/sched.h"
+#include "sched/custom.h"
 #include <limits.h>
 
 struct starpu_codelet starpu_codelet_nop = {
@@ -42,6 +43,7 @@ void starpu_task_destroy(struct starpu_task *task)
 
 static int wait_for(struct starpu_task *task)
 {
+	custom_do_schedule();
 	gate_wait_task(task);
 	int status = task->failed ? failure_take() : 0;
 	status = task->failed && !status ? -ECANCELED : status;
@@ -68,6 +70,9 @@ int submit_task(struct starpu_task *task, const char *call)
 		return status;
 	if (task->status != STARPU_TASK_INIT && task->status != STARPU_TASK_FINISHED)
 		return refuse("%s: the task is already submitted and has not finished", call);
+	if (task->sched_ctx && task->sched_ctx != NO_CONTEXT &&
+	    (status = check_context(task->sched_ctx, call)))
+		return status;
 	struct job *job = NULL;
 	if ((status = task_make_job(task, call, &job)))
 		return status;
@@ -79,6 +84,7 @@ int submit_task(struct starpu_task *task, const char *call)
 	if (synchronous)
 		task->detach = 0;
 	task->failed = 0;
+	task->sched_ctx = job->context;
 	task_submit_job(job);
 	return synchronous ? wait_for(task) : 0;
 }
@@ -132,7 +138,19 @@ static int wait_until(unsigned count, const char *call)
 
 int starpu_task_wait_for_all(void)
 {
-	return wait_until(0, __func__);
+	unsigned context = context_current();
+	return context == NO_CONTEXT ? wait_until(0, __func__) : starpu_task_wait_for_all_in_ctx(context);
+}
+
+int starpu_task_wait_for_all_in_ctx(unsigned context)
+{
+	if (!context)
+		return wait_until(0, __func__);
+	int status = check_context(context, __func__);
+	if (status || (status = check_may_block(__func__)))
+		return status;
+	context_wait(&contexts[context]);
+	return failure_take();
 }
 
 int starpu_task_wait_for_n_submitted(unsigned count)
@@ -190,7 +208,7 @@ void starpu_task_set_implementation(struct starpu_task *task, unsigned implement
 		fatal("starpu_task_set_implementation: there are %d implementations at most",
 		      STARPU_MAXIMPLEMENTATIONS);
 	task->orrery_implementation = implementation + 1;
-	if (task->orrery_job)
+	if (task->orrery_job && task->status != STARPU_TASK_FINISHED)
 		((struct job *)task->orrery_job)->flags |= JOB_CHOOSES;
 }
 

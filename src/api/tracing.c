@@ -2,7 +2,7 @@
 #include "api/tracing.h"
 
 #include "api/check.h"
-#include "sched/sched.h"
+#include "sched/context.h"
 #include "trace/observe.h"
 #include "trace/table.h"
 #include "trace/tally.h"
@@ -105,7 +105,7 @@ static void describe_machine(void)
 {
 	char name[TRACE_MAX_TEXT + 1];
 	recorder_put((struct trace_event){TRACE_PROGRAM, .name = recorder_text(program_invocation_short_name),
-					  .other = recorder_text(contexts[0].policy->name)});
+					  .other = recorder_text(contexts[0].charter.policy->name)});
 	for (unsigned node = 0; node < node_count; node++)
 		describe_node(node);
 	for (unsigned id = 0; id < machine.worker_count; id++) {

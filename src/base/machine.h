@@ -21,6 +21,12 @@ struct worker_range {
 	unsigned first, count;
 };
 
+/* CPU workers that a task can be pinned to together. The first leads. */
+struct combined_worker {
+	unsigned size;
+	int *ids;
+};
+
 struct machine {
 	atomic_bool running;
 	unsigned core_count; /* that the process may use */
@@ -30,11 +36,21 @@ struct machine {
 	char cpu_name[NAME_SIZE];
 	struct worker_range on_node[STARPU_MAXNODES];
 	struct worker_info workers[STARPU_NMAXWORKERS];
+	atomic_uint combined_count; /* these alone are added while it runs; their ids follow the workers' */
+	struct combined_worker combined[STARPU_NMAX_COMBINEDWORKERS];
 };
 
 extern struct machine machine;
 /* The calling worker's id, or NO_WORKER. */
 extern THREAD_LOCAL int this_worker;
+
+/* Null if the id is not that of a combined worker. */
+static inline const struct combined_worker *machine_combined_worker(unsigned id)
+{
+	return id - machine.worker_count < machine.combined_count
+		       ? &machine.combined[id - machine.worker_count]
+		       : NULL;
+}
 
 static inline uint32_t kind_mask(enum starpu_worker_archtype kind)
 {

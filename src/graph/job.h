@@ -68,6 +68,8 @@ struct graph_host {
 	void (*attend)(int worker);
 	/* Whether nothing can end until the program does something. */
 	bool (*stalled)(void);
+	/* A task of a context other than 0 is over. */
+	void (*context_job_ended)(unsigned context);
 };
 extern struct graph_host graph_host;
 

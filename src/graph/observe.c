@@ -27,7 +27,7 @@ void observe_start_profile(struct starpu_task *task)
 		task->profiling_info = or_die(malloc(sizeof *task->profiling_info));
 	/* Profiling may be off again by the time that it runs. */
 	struct timespec now = tally_date(clock_now());
-	*task->profiling_info = (struct starpu_profiling_task_info){now, now, now, NO_WORKER};
+	*task->profiling_info = (struct starpu_profiling_task_info){now, now, now, now, NO_WORKER};
 }
 
 /* Records the accesses from `first` on that fit in one event, and returns the first that is left. */

@@ -70,11 +70,12 @@ int task_locate(struct job *job, const char *call)
 	job->flags |= codelet_job_flags(cl) | (task->workerids_len ? JOB_RESTRICTED : 0) |
 		      (task->orrery_implementation ? JOB_CHOOSES : 0);
 	if (task->execute_on_a_specific_worker) {
-		if (task->workerid >= machine.worker_count)
+		const struct combined_worker *combined = machine_combined_worker(task->workerid);
+		if (task->workerid >= machine.worker_count && !combined)
 			return refuse("%s: the task asks for worker %u, and there are %u", call,
 				      task->workerid, machine.worker_count);
-		job->worker = (int16_t)task->workerid;
-		job->nodes &= node_bit(machine.workers[task->workerid].node);
+		job->worker = (int16_t)(combined ? combined->ids[0] : (int)task->workerid);
+		job->nodes &= node_bit(machine.workers[job->worker].node);
 	}
 	return job->nodes ? 0 : -ENODEV;
 }
@@ -245,6 +246,7 @@ void task_finish(struct job *job)
 	/* A callback may submit its own task again, or free it, so only a disposable task is looked at after
 	 * it, and one that was regenerating, whose callback may have asked it to stop. */
 	bool regenerating = task->regenerate;
+	unsigned context = job->context;
 	job_call(job, callback, task->callback_arg);
 	job_free(job);
 	if ((regenerating || disposable) && task->regenerate) {
@@ -253,6 +255,8 @@ void task_finish(struct job *job)
 	} else if (disposable && task->destroy) {
 		task_destroy(task);
 	}
+	if (context)
+		graph_host.context_job_ended(context);
 	if (token)
 		gate_terminate(token);
 	else

@@ -19,6 +19,7 @@
 #include <starpu_perfmodel.h>
 #include <starpu_profiling.h>
 #include <starpu_rand.h>
+#include <starpu_sched_ctx.h>
 #include <starpu_scheduler.h>
 #include <starpu_stdlib.h>
 #include <starpu_task.h>
@@ -41,7 +42,8 @@ ORRERY_BEGIN_DECLS
 struct starpu_conf {
 	int magic;
 	const char *sched_policy_name;
-	struct starpu_sched_policy *sched_policy;
+	struct starpu_sched_policy *sched_policy;        /* if there is no name */
+	void (*sched_policy_callback)(unsigned context); /* heteroprio calls it as it starts */
 	int precedence_over_environment_variables;
 	int ncpus;
 	int reserve_ncpus;
@@ -54,6 +56,7 @@ struct starpu_conf {
 	unsigned use_explicit_workers_opencl_gpuid;
 	unsigned workers_opencl_gpuid[STARPU_NMAXWORKERS];
 	int calibrate;
+	int single_combined_worker; /* one parallel task at a time */
 	int global_sched_ctx_min_priority;
 	int global_sched_ctx_max_priority;
 
@@ -64,7 +67,6 @@ struct starpu_conf {
 	int nmpi_ms;
 	int ntcpip_ms;
 	int bus_calibrate;
-	int single_combined_worker;
 	int disable_asynchronous_copy;
 	int disable_asynchronous_cuda_copy;
 	int disable_asynchronous_opencl_copy;

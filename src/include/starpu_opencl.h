@@ -32,6 +32,12 @@ int starpu_opencl_load_opencl_from_file(const char *file, struct starpu_opencl_p
 					const char *options);
 int starpu_opencl_unload_opencl(struct starpu_opencl_program *program);
 
+/* Builds a program and stores it in .orrery/opencl, under a name or its file's; and loads one so stored. They
+ * return 0, or EXIT_FAILURE after a message. */
+int starpu_opencl_compile_opencl_from_string(const char *source, const char *name, const char *options);
+int starpu_opencl_compile_opencl_from_file(const char *file, const char *options);
+int starpu_opencl_load_binary_opencl(const char *name, struct starpu_opencl_program *program);
+
 /* Finds and reads a source file: into buffers that are large enough, or into new ones from malloc. */
 void starpu_opencl_load_program_source(const char *file, char *found_file, char *found_folder, char *source);
 void starpu_opencl_load_program_source_malloc(const char *file, char **found_file, char **found_folder,

@@ -19,7 +19,8 @@ struct starpu_codelet;
  * again. It is complete when the task's callback starts. */
 struct starpu_profiling_task_info {
 	struct timespec submit_time;
-	struct timespec start_time; /* of its codelet */
+	struct timespec push_end_time; /* when the program's own policy had queued it; else as submit_time */
+	struct timespec start_time;    /* of its codelet */
 	struct timespec end_time;
 	int workerid;
 };

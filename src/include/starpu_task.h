@@ -35,6 +35,9 @@ ORRERY_BEGIN_DECLS
 #define STARPU_SPECIFIC_NODE_LOCAL_OR_CPU (-5)
 #define STARPU_SPECIFIC_NODE_NONE (-6)
 
+/* A parallel codelet may get several CPU workers: under pheft or peager, up to its max_parallelism; in a
+ * team; or pinned to a combined worker. SPMD is called on each of them. FORKJOIN is called once, to start
+ * threads. */
 enum starpu_codelet_type { STARPU_SEQ, STARPU_SPMD, STARPU_FORKJOIN };
 
 enum starpu_task_status {
@@ -114,6 +117,7 @@ struct starpu_task {
 	unsigned destroy : 1;    /* the runtime frees the task */
 	unsigned regenerate : 1; /* the task is submitted again when it ends */
 	unsigned no_submitorder : 1;
+	unsigned orrery_announced : 1; /* a policy's submit_hook has seen it */
 	starpu_data_handle_t *dyn_handles;
 	void (*epilogue_callback_func)(void *); /* runs when the task is over, before its successors */
 
@@ -151,6 +155,7 @@ struct starpu_task {
 	void *sched_data;
 	unsigned orrery_implementation;      /* one more than the chosen one, or 0 */
 	int orrery_rank;                     /* one more than STARPU_EXECUTE_ON_NODE's, or 0 */
+	uint32_t orrery_nodes_aside;         /* nodes where its context has no member now */
 	starpu_data_handle_t orrery_rank_of; /* STARPU_EXECUTE_ON_DATA's */
 	void *orrery_job;                    /* while it is submitted */
 	starpu_data_handle_t handles[STARPU_NMAXBUFS];

@@ -70,6 +70,49 @@ int starpu_memory_node_get_name(unsigned node, char *name, size_t size);
 int starpu_memory_node_get_devid(unsigned node);
 enum starpu_node_kind starpu_node_get_kind(unsigned node);
 
+/* In a codelet: how many workers the task has, and the caller's rank among them. -1 on other threads. */
+int starpu_combined_worker_get_size(void);
+int starpu_combined_worker_get_rank(void);
+/* A combined worker is a set of CPU workers, and a task pinned to its id has them all. This returns the id
+ * for a list, or -EINVAL after a message. */
+int starpu_combined_worker_assign_workerid(int count, int workerids[]);
+unsigned starpu_combined_worker_get_count(void);
+unsigned starpu_worker_is_combined_worker(int id);
+/* Gives its size and its own list of workers. Returns 0, or -EINVAL after a message. */
+int starpu_combined_worker_get_description(int id, int *size, int **workerids);
+/* The combined worker that the running task was pinned to, else starpu_worker_get_id. */
+int starpu_combined_worker_get_id(void);
+
+enum starpu_worker_collection_type { STARPU_WORKER_TREE, STARPU_WORKER_LIST };
+
+struct starpu_task;
+struct starpu_sched_ctx_iterator {
+	unsigned cursor;
+};
+
+/* A set of workers. Both types keep them in order of id, which is the order of their cores. */
+struct starpu_worker_collection {
+	int *workerids;
+	unsigned nworkers;
+	enum starpu_worker_collection_type type;
+	unsigned (*has_next)(struct starpu_worker_collection *set,
+			     struct starpu_sched_ctx_iterator *iterator);
+	int (*get_next)(struct starpu_worker_collection *set, struct starpu_sched_ctx_iterator *iterator);
+	/* These two return the worker, or -1 if nothing changed. */
+	int (*add)(struct starpu_worker_collection *set, int worker);
+	int (*remove)(struct starpu_worker_collection *set, int worker);
+	void (*init)(struct starpu_worker_collection *set);
+	void (*deinit)(struct starpu_worker_collection *set);
+	void (*init_iterator)(struct starpu_worker_collection *set,
+			      struct starpu_sched_ctx_iterator *iterator);
+	void (*init_iterator_for_parallel_tasks)(struct starpu_worker_collection *set,
+						 struct starpu_sched_ctx_iterator *iterator,
+						 struct starpu_task *task);
+};
+/* The methods, for a program to copy into a collection of its own. */
+extern struct starpu_worker_collection starpu_worker_list;
+extern struct starpu_worker_collection starpu_worker_tree;
+
 ORRERY_END_DECLS
 
 #endif

@@ -35,6 +35,7 @@ static void *create(struct context *context, unsigned options)
 		free(earliest);
 		return NULL;
 	}
+	earliest->placement.context = context;
 	earliest->placement.options = options;
 	earliest->placement.alpha = setting_real(SETTING_SCHED_ALPHA);
 	earliest->placement.beta = options & POLICY_COPY_AWARE ? setting_real(SETTING_SCHED_BETA) : 0;
@@ -64,18 +65,12 @@ static uint32_t invite_thieves(struct earliest *earliest, unsigned victim)
 	return thieves;
 }
 
-static void wake_nodes(uint32_t set)
-{
-	while (set)
-		sched_host.wake_node(take_node(&set));
-}
-
 /* How many such jobs the node runs at once. */
 static unsigned width_of(const struct job *job, unsigned node)
 {
 	const struct device *device = nodes[node].device;
 	bool spreads = device && (codelet_flags(job->cl, device->driver->kind, 0) & ORRERY_CUDA_CONCURRENT);
-	return machine.on_node[node].count * (spreads ? device->lanes_per_worker : 1);
+	return contexts[job->context].on_node[node] * (spreads ? device->lanes_per_worker : 1);
 }
 
 static void push(void *state, struct job *job)
@@ -93,7 +88,7 @@ static void push(void *state, struct job *job)
 	lineup_add(&earliest->placement.lines[node], item);
 	uint32_t thieves = invite_thieves(earliest, node);
 	spin_unlock(&earliest->lock);
-	wake_nodes(node_bit(node) | thieves);
+	context_wake(earliest->placement.context, node_bit(node) | thieves);
 }
 
 struct spot {
@@ -140,7 +135,7 @@ static struct job *take(struct earliest *earliest, const struct asker *asker, un
 				  : lineup_remove(&earliest->placement.lines[spot.node], spot.index);
 	uint32_t thieves = job ? invite_thieves(earliest, (unsigned)spot.node) : 0;
 	spin_unlock(&earliest->lock);
-	wake_nodes(thieves);
+	context_wake(earliest->placement.context, thieves);
 	bool known = false;
 	if (job && spot.node != (int)node)
 		job->predicted = (float)model_length(job->entry, node, &known);

@@ -8,6 +8,7 @@
 enum { MOST_SHARED = 16 };
 
 struct greedy {
+	const struct context *context;
 	unsigned options;
 	/* A shared queue for each set of nodes that jobs have asked for, so that a worker skips no job. */
 	struct spinlock lock;
@@ -19,11 +20,11 @@ struct greedy {
 
 static void *create(struct context *context, unsigned options)
 {
-	(void)context;
 	size_t size = sizeof(struct greedy) + machine.on_node[STARPU_MAIN_RAM].count * sizeof(struct queue);
 	struct greedy *greedy = aligned_alloc(_Alignof(struct greedy), size);
 	if (greedy) {
 		memset(greedy, 0, size);
+		greedy->context = context;
 		greedy->options = options;
 	}
 	return greedy;
@@ -60,22 +61,24 @@ static struct queue *local_queue(struct greedy *greedy, int worker)
 	return has_one ? &greedy->local[machine.workers[worker].devid] : NULL;
 }
 
-static double weight_of(unsigned worker, uint32_t set)
+static double weight_of(const struct job *job, unsigned worker)
 {
 	unsigned node = machine.workers[worker].node;
-	return set & node_bit(node) ? node_speed(node) : 0;
+	return (job->nodes & node_bit(node)) && context_has(&contexts[job->context], worker)
+		       ? node_speed(node)
+		       : 0;
 }
 
 static unsigned draw_worker(const struct job *job)
 {
 	double total = 0;
 	for (unsigned worker = 0; worker < machine.worker_count; worker++)
-		total += weight_of(worker, job->nodes);
+		total += weight_of(job, worker);
 	double left = total * (double)(hash_mix(job->number, 0) >> 11) * 0x1p-53;
 	unsigned chosen = 0;
 	for (unsigned worker = 0; worker < machine.worker_count && left >= 0; worker++) {
-		chosen = weight_of(worker, job->nodes) > 0 ? worker : chosen;
-		left -= weight_of(worker, job->nodes);
+		chosen = weight_of(job, worker) > 0 ? worker : chosen;
+		left -= weight_of(job, worker);
 	}
 	return chosen;
 }
@@ -90,8 +93,7 @@ static void push(void *state, struct job *job)
 		return;
 	}
 	queue_push(queue, job, greedy->options & POLICY_SORTED ? job->priority : job->priority > 0);
-	while (set)
-		sched_host.wake_node(take_node(&set));
+	context_wake(greedy->context, set);
 }
 
 /* A worker leaves its own queue only for a higher priority, since it has those jobs' data in its caches. */

@@ -38,14 +38,13 @@ static double started_backlog(struct placement *placement, unsigned node)
 {
 	struct worker_range range = machine.on_node[node];
 	struct device *device = nodes[node].device;
+	const _Atomic int64_t *busy_until = &placement->cpu_busy_until[range.first];
 	double least = INFINITY;
 	int64_t now = device ? 0 : clock_now();
 	for (unsigned i = 0; i < range.count && least > 0; i++)
-		least = lesser(
-			least,
-			device ? lane_backlog(device_kernel_lanes(device, i))
-			       : 1e-3 * (double)(load_relaxed(&placement->cpu_busy_until[range.first + i]) -
-						 now));
+		if (context_has(placement->context, range.first + i))
+			least = lesser(least, device ? lane_backlog(device_kernel_lanes(device, i))
+						     : 1e-3 * (double)(load_relaxed(&busy_until[i]) - now));
 	return greater(0, least);
 }
 

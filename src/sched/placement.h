@@ -3,9 +3,11 @@
 #ifndef SCHED_PLACEMENT_H
 #define SCHED_PLACEMENT_H
 
+#include "sched/context.h"
 #include "sched/lineup.h"
 
 struct placement {
+	const struct context *context;
 	unsigned options; /* POLICY_* */
 	double alpha, beta;
 	_Atomic int64_t cpu_busy_until[STARPU_NMAXWORKERS];

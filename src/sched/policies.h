@@ -1,12 +1,22 @@
-/* The two implementations behind all the named policies. */
+/* The named policies, and the implementations behind them. */
 #ifndef SCHED_POLICIES_H
 #define SCHED_POLICIES_H
 
-#include "sched/sched.h"
+#include "sched/context.h"
 
 /* An idle worker takes the first job that it can run. */
 extern const struct policy_ops greedy_ops;
 /* Each job goes to the node that should finish it first. */
 extern const struct policy_ops earliest_ops;
+/* Each kind of worker has its own order of priorities. */
+extern const struct policy_ops heteroprio_ops;
+
+/* That of a context made with none. */
+extern const struct policy team_policy;
+
+/* These give a charter its policy, and return 0, or -EINVAL after a message. No name means STARPU_SCHED's, or
+ * else the default. `source` says where the name came from. */
+int charter_name_policy(struct charter *charter, const char *name, const char *source);
+int charter_adopt_policy(struct charter *charter, const struct starpu_sched_policy *methods);
 
 #endif

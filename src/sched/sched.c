@@ -1,26 +1,19 @@
 #include "sched/sched.h"
 
 #include "graph/task.h"
+#include "sched/custom.h"
 #include <errno.h>
 
 struct sched_host sched_host;
-struct context contexts[STARPU_NMAX_SCHED_CTXS];
+struct sched_modes sched_modes;
 struct queue inboxes[STARPU_NMAXWORKERS];
-bool sched_has_plain_jobs;
-
-int sched_start(const struct policy *policy)
-{
-	contexts[0].policy = policy;
-	contexts[0].state = policy->ops->create(&contexts[0], policy->options);
-	sched_has_plain_jobs = policy->options & POLICY_LOCAL;
-	return contexts[0].state ? 0 : -ENOMEM;
-}
 
 void sched_stop(void)
 {
-	if (contexts[0].state)
-		contexts[0].policy->ops->destroy(contexts[0].state);
-	contexts[0] = (struct context){0};
+	for (unsigned id = NO_CONTEXT; id-- > 0;)
+		if (context_exists(id))
+			context_close(&contexts[id]);
+	sched_modes = (struct sched_modes){0};
 }
 
 bool sched_can_run_as(struct job *job, unsigned worker, unsigned implementation)
@@ -45,7 +38,7 @@ bool sched_can_run(struct job *job, unsigned worker)
 	return false;
 }
 
-static uint32_t without_failed(uint32_t set)
+uint32_t nodes_without_failed(uint32_t set)
 {
 	for (uint32_t rest = set & ~node_bit(STARPU_MAIN_RAM); rest;) {
 		unsigned node = take_node(&rest);
@@ -54,14 +47,25 @@ static uint32_t without_failed(uint32_t set)
 	return set;
 }
 
-int sched_find_worker(struct job *job)
+static int find_worker(struct job *job)
 {
 	if (!job->nodes)
 		return 0;
-	bool possible = !(job->flags & JOB_RESTRICTED) && without_failed(job->nodes);
+	bool possible = !(job->flags & JOB_RESTRICTED) && nodes_without_failed(job->nodes);
 	for (unsigned worker = 0; worker < machine.worker_count && !possible; worker++)
 		possible = !node_failed(machine.workers[worker].node) && sched_can_run(job, worker);
 	return possible ? 0 : -ENODEV;
+}
+
+int sched_vet_slowly(struct job *job)
+{
+	int status = find_worker(job);
+	if (status || !load_relaxed(&sched_modes.elaborate))
+		return status;
+	status = context_admit(job);
+	if (!status && !job->context && sched_is_for_any_cpu(job))
+		job->flags |= sched_modes.plain_flag;
+	return status;
 }
 
 void sched_assign(struct job *job, unsigned worker)
@@ -70,9 +74,7 @@ void sched_assign(struct job *job, unsigned worker)
 	sched_host.wake_worker((int)worker);
 }
 
-/* Policies deal in whole nodes. So this drops the nodes where no worker can run the job and, if on some node
- * only part of them can, returns one worker to give it to: they take turns. */
-static int narrow(struct job *job)
+int sched_narrow(struct job *job)
 {
 	unsigned able[STARPU_NMAXWORKERS];
 	unsigned count = 0;
@@ -82,7 +84,7 @@ static int narrow(struct job *job)
 		struct worker_range range = machine.on_node[node];
 		unsigned before = count;
 		for (unsigned worker = range.first; worker < range.first + range.count; worker++)
-			if (sched_can_run(job, worker))
+			if (context_has(&contexts[job->context], worker) && sched_can_run(job, worker))
 				able[count++] = worker;
 		job->nodes &= count == before ? ~node_bit(node) : UINT32_MAX;
 		partial |= count > before && count - before < range.count;
@@ -93,26 +95,47 @@ static int narrow(struct job *job)
 
 bool sched_dispatch(struct job *job)
 {
-	job->nodes = without_failed(job->nodes);
-	int worker = job->worker == NO_WORKER && (job->flags & JOB_RESTRICTED) ? narrow(job) : job->worker;
+	job->nodes = nodes_without_failed(job->nodes);
 	if (!job->nodes)
 		return false;
-	if (worker != NO_WORKER) {
-		sched_assign(job, (unsigned)worker);
-		return true;
-	}
 	const struct context *context = &contexts[job->context];
-	context->policy->ops->push(context->state, job);
+	if (unlikely(!context->direct)) {
+		if (job->worker == NO_WORKER)
+			return context_dispatch(job);
+		custom_note_pinned(job);
+	}
+	int worker =
+		job->worker == NO_WORKER && (job->flags & JOB_RESTRICTED) ? sched_narrow(job) : job->worker;
+	if (worker != NO_WORKER)
+		sched_assign(job, (unsigned)worker);
+	else if (job->nodes)
+		context->charter.policy->ops->push(context->state, job);
+	else
+		return false;
 	return true;
+}
+
+struct job *sched_pop_own(const struct asker *asker)
+{
+	return unlikely(load_relaxed(&sched_modes.elaborate)) ? contexts_pop(asker)
+							      : queue_pop(&inboxes[asker->worker]);
 }
 
 struct job *sched_pop(const struct asker *asker)
 {
-	struct job *job = queue_pop(&inboxes[asker->worker]);
-	return job ? job : contexts[0].policy->ops->pop(contexts[0].state, asker);
+	struct job *job = sched_pop_own(asker);
+	return job || !contexts[0].direct ? job
+					  : contexts[0].charter.policy->ops->pop(contexts[0].state, asker);
+}
+
+bool sched_offers_own(unsigned worker)
+{
+	return queue_urgency(&inboxes[worker]) ||
+	       (atomic_load(&sched_modes.elaborate) && contexts_offer(worker));
 }
 
 bool sched_offers(unsigned worker)
 {
-	return queue_urgency(&inboxes[worker]) || contexts[0].policy->ops->offers(contexts[0].state, worker);
+	return sched_offers_own(worker) ||
+	       (contexts[0].direct && contexts[0].charter.policy->ops->offers(contexts[0].state, worker));
 }

@@ -33,6 +33,8 @@ enum policy_options {
 	POLICY_READY_FIRST =
 		1 << 4,        /* a device prefers jobs that can start at once, then copies that serve many */
 	POLICY_REUSE = 1 << 5, /* a copy's time is shared among the submitted tasks that use the data */
+	POLICY_PARALLEL = 1 << 6, /* a parallel codelet gets a share of the free CPU workers */
+	POLICY_TEAM = 1 << 7,     /* every job gets all the context's CPU workers */
 };
 
 struct policy {
@@ -42,53 +44,64 @@ struct policy {
 	const char *description;
 };
 
-/* A set of workers with a policy. */
-struct context {
-	const struct policy *policy;
-	void *state;
-};
-
 /* What scheduling asks of the workers. */
 struct sched_host {
 	void (*wake_worker)(int worker);
 	/* Wakes one worker of a node, unless one is already looking for work. */
 	void (*wake_node)(unsigned node);
+	/* Wakes a worker, and returns whether it was asleep. */
+	bool (*wake_sleeper)(unsigned worker);
 };
 extern struct sched_host sched_host;
 
-extern struct context contexts[STARPU_NMAX_SCHED_CTXS];
+/* Read for every task, and rarely written. */
+struct sched_modes {
+	/* There has been a context that is not direct (see sched/context.h), or a combined worker. */
+	OWN_LINES atomic_bool elaborate;
+	uint16_t plain_flag; /* JOB_PLAIN, if jobs for any CPU worker with nothing else to them are plain */
+};
+extern struct sched_modes sched_modes;
+
 /* Jobs that only one worker may run. */
 extern struct queue inboxes[STARPU_NMAXWORKERS];
 
-/* Finds a policy by name; null gives the default. Returns null after a message if there is none such. */
-const struct policy *policy_named(const char *name, const char *source);
-
-/* Once the workers are known and before they start. Returns 0 or -ENOMEM. */
-int sched_start(const struct policy *policy);
+/* Closes every context, once the workers have stopped. */
 void sched_stop(void);
 
 /* Whether a worker can run one implementation of a job, or any. */
 bool sched_can_run_as(struct job *job, unsigned worker, unsigned implementation);
 bool sched_can_run(struct job *job, unsigned worker);
-/* Whether jobs for any CPU worker, with nothing else to them, are plain. */
-extern bool sched_has_plain_jobs;
-int sched_find_worker(struct job *job);
+uint32_t nodes_without_failed(uint32_t set);
 
-/* Checks that some worker can run a job about to be submitted, and marks it plain if it is. Else -ENODEV. */
+static inline bool sched_is_for_any_cpu(const struct job *job)
+{
+	return job->nodes == node_bit(STARPU_MAIN_RAM) && job->worker == NO_WORKER &&
+	       !(job->flags & JOB_RESTRICTED);
+}
+
+int sched_vet_slowly(struct job *job);
+
+/* Checks that some worker can run a job, else returns -ENODEV. On success the job has its context, is marked
+ * plain if it is, and must be submitted. */
 static inline int sched_vet(struct job *job)
 {
-	if (unlikely(job->nodes != node_bit(STARPU_MAIN_RAM) || job->worker != NO_WORKER ||
-		     (job->flags & JOB_RESTRICTED)))
-		return sched_find_worker(job);
-	job->flags |= sched_has_plain_jobs ? JOB_PLAIN : 0;
+	if (unlikely(!sched_is_for_any_cpu(job) || load_relaxed(&sched_modes.elaborate)))
+		return sched_vet_slowly(job);
+	job->flags |= sched_modes.plain_flag;
 	return 0;
 }
 
+/* Policies deal in whole nodes. So this drops the nodes where no member can run a restricted job and, if on
+ * some node only part of the workers can, returns one to give it to: they take turns. Else NO_WORKER. */
+int sched_narrow(struct job *job);
 /* Gives a ready job to its worker or its policy. Returns false, and keeps nothing, if no worker is left. */
 bool sched_dispatch(struct job *job);
 /* Gives a job to one worker. */
 void sched_assign(struct job *job, unsigned worker);
 struct job *sched_pop(const struct asker *asker);
 bool sched_offers(unsigned worker);
+/* The same, without the direct context, whose jobs a soloist keeps to itself. */
+struct job *sched_pop_own(const struct asker *asker);
+bool sched_offers_own(unsigned worker);
 
 #endif

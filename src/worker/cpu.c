@@ -184,7 +184,9 @@ void cpu_work(struct worker *self)
 			job = NULL;
 		}
 		if (!job && !load_relaxed(&regime.paused))
-			job = solo || soloist == NO_WORKER ? find(self, solo) : queue_pop(&inboxes[self->id]);
+			job = solo || soloist == NO_WORKER
+				      ? find(self, solo)
+				      : sched_pop_own(&(struct asker){self->id, true, 0});
 		if (job && unlikely(atomic_load(&regime.paused))) {
 			job_put_back(job);
 			job = NULL;

@@ -5,7 +5,9 @@
 #include "graph/observe.h"
 #include "graph/reduce.h"
 #include "graph/task.h"
+#include "sched/custom.h"
 #include "sched/model.h"
+#include "worker/gang.h"
 #include <errno.h>
 
 void job_put_back(struct job *job)
@@ -41,6 +43,14 @@ void worker_before_callback(void)
 
 bool job_begin(struct worker *self, struct job *job)
 {
+	if (job_is_bell(job)) {
+		gang_answer(job);
+		return false;
+	}
+	if (job->context && job->worker == NO_WORKER && !context_has(&contexts[job->context], self->id)) {
+		job_put_back(job);
+		return false;
+	}
 	if (job->task && !(job->flags & JOB_POPPED)) {
 		task_is_taken(job);
 		if (!job->nodes) {
@@ -77,6 +87,16 @@ static void fail_over(struct worker *self, struct job *job)
 		     kind_name(kind), self->id, cause);
 }
 
+/* Stands in for the codelet where a policy's hooks or other workers may have a part. */
+static void call_elaborately(void **buffers, void *arg)
+{
+	struct job *job = this_job;
+	custom_before_codelet(job);
+	gang_call(job, codelet_function(job->cl, machine.workers[this_worker].kind, job->implementation),
+		  buffers, arg);
+	custom_after_codelet(job);
+}
+
 bool job_execute(struct worker *self, struct job *job)
 {
 	void *few[STARPU_NMAXBUFS];
@@ -89,7 +109,9 @@ bool job_execute(struct worker *self, struct job *job)
 	if (unlikely(job->flags & JOB_INDIRECT))
 		reduce_initialise(job, machine.workers[self->id].kind, buffers);
 	starpu_cpu_func_t function =
-		codelet_function(job->cl, machine.workers[self->id].kind, job->implementation);
+		unlikely(job->task) && load_relaxed(&sched_modes.elaborate)
+			? call_elaborately
+			: codelet_function(job->cl, machine.workers[self->id].kind, job->implementation);
 	if (unlikely(observing()))
 		observe_call(job, function, buffers, arg);
 	else

@@ -43,6 +43,11 @@ void wake_worker(int worker)
 		rouse(&workers[worker]);
 }
 
+bool wake_sleeper(unsigned worker)
+{
+	return rouse(&workers[worker]);
+}
+
 static void rouse_some(unsigned node, unsigned count)
 {
 	struct worker_range range = machine.on_node[node];
@@ -76,7 +81,7 @@ bool has_work(const struct worker *worker)
 		return sched_offers(worker->id);
 	int soloist = atomic_load(&regime.soloist);
 	if (soloist != NO_WORKER && soloist != (int)worker->id)
-		return queue_urgency(&inboxes[worker->id]);
+		return sched_offers_own(worker->id);
 	return ring_has_jobs() || sched_offers(worker->id);
 }
 

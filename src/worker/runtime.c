@@ -5,6 +5,8 @@
 #include "graph/host.h"
 #include "graph/progress.h"
 #include "sched/model.h"
+#include "sched/policies.h"
+#include "worker/gang.h"
 #include "worker/survey.h"
 #include "worker/topology.h"
 #include "worker/worker.h"
@@ -47,12 +49,19 @@ static int make_workers(void)
 	return 0;
 }
 
-static const struct policy *choose_policy(const struct starpu_conf *conf)
+static int draw_charter(struct charter *charter, const struct starpu_conf *conf)
 {
-	const char *set = setting_text(SETTING_SCHED);
-	if (conf->sched_policy_name && (!set || conf->precedence_over_environment_variables))
-		return policy_named(conf->sched_policy_name, "starpu_conf's sched_policy_name");
-	return policy_named(set, settings[SETTING_SCHED].name);
+	*charter = charter_named("all");
+	charter->callback = conf->sched_policy_callback;
+	int bounds[] = {conf->global_sched_ctx_min_priority, conf->global_sched_ctx_max_priority};
+	for (size_t i = 0; i < COUNT_OF(bounds); i++)
+		if ((charter->priority_is_set[i] = bounds[i] != -1))
+			charter->priorities[i] = bounds[i];
+	bool from_conf = !setting_text(SETTING_SCHED) || conf->precedence_over_environment_variables;
+	if (from_conf && conf->sched_policy && !conf->sched_policy_name)
+		return charter_adopt_policy(charter, conf->sched_policy);
+	return charter_name_policy(charter, from_conf ? conf->sched_policy_name : NULL,
+				   "starpu_conf's sched_policy_name");
 }
 
 static void take_down(void)
@@ -60,8 +69,9 @@ static void take_down(void)
 	gate_remove_all_tags();
 	for (unsigned node = 1; node < node_count; node++)
 		device_wait(nodes[node].device);
-	models_stop();
 	sched_stop();
+	gangs_stop();
+	models_stop();
 	progress_stop();
 	ring_forget_priorities();
 	nodes_close();
@@ -73,19 +83,18 @@ static void take_down(void)
 int runtime_open(const struct starpu_conf *conf)
 {
 	graph_host = (struct graph_host){worker_ready, worker_before_callback, wake_for_ring, wake_worker,
-					 is_stalled};
-	sched_host = (struct sched_host){wake_worker, wake_node};
+					 is_stalled,   context_job_ended};
+	sched_host = (struct sched_host){wake_worker, wake_node, wake_sleeper};
 	atomic_store(&regime.stopping, false);
 	atomic_store(&regime.paused, 0);
 	atomic_store(&regime.soloist, NO_WORKER);
 	int status = settings_load();
-	const struct policy *policy = status ? NULL : choose_policy(conf);
-	if (!policy)
-		return status ? status : -EINVAL;
+	struct charter charter;
+	if (status || (status = draw_charter(&charter, conf)))
+		return status;
 	status = survey(conf);
 	machine.node_count = node_count;
 	status = status ? status : make_workers();
-	status = status ? status : sched_start(policy);
 	if (status) {
 		take_down();
 		return status;
@@ -93,7 +102,10 @@ int runtime_open(const struct starpu_conf *conf)
 	models_start((int)survey_setting(conf, SETTING_CALIBRATE, conf->calibrate));
 	progress_start();
 	failure_take();
+	gangs_start(survey_setting(conf, SETTING_SINGLE_COMBINED_WORKER, conf->single_combined_worker));
 	atomic_store(&machine.running, true);
+	/* Last, since a policy of the program's may call anything as it starts. */
+	context_open(&charter, NULL, -1);
 	return 0;
 }
 

@@ -63,6 +63,8 @@ struct regime {
 extern struct regime regime;
 
 void wake_worker(int worker);
+/* Returns whether the worker was asleep. */
+bool wake_sleeper(unsigned worker);
 void wake_node(unsigned node);
 void wake_all(void);
 /* Ends the soloist's turn, if it is still that worker's, and brings others in. */

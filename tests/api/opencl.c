@@ -1,6 +1,7 @@
 /* What only OpenCL workers have: the choice of devices, and programs built at run time. */
 #include "tests/support/suite.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 
@@ -27,16 +28,9 @@ static void fill(void *buffers[], void *unused)
 	starpu_opencl_release_kernel(kernel);
 }
 
-START_TEST(a_program_loads_from_a_file_with_options)
+/* Runs the loaded program, and unloads it. */
+static void check_fill(void)
 {
-	char *folder = make_scratch_folder();
-	char path[PATH_MAX];
-	snprintf(path, sizeof path, "%s/fill.cl", folder);
-	FILE *file = fopen(path, "w");
-	ck_assert(file && fputs(fill_source, file) >= 0 && fclose(file) == 0);
-	ck_assert_int_eq(starpu_opencl_load_opencl_from_file(path, &program, "-DVALUE=42"), 0);
-	remove_folder(folder);
-
 	struct starpu_codelet codelet = {.opencl_funcs = {fill},
 					 .opencl_flags = {STARPU_OPENCL_ASYNC},
 					 .nbuffers = 1,
@@ -47,6 +41,40 @@ START_TEST(a_program_loads_from_a_file_with_options)
 		datum->expected[i] = 42;
 	datum_finish(datum);
 	ck_assert_int_eq(starpu_opencl_unload_opencl(&program), 0);
+}
+
+START_TEST(a_program_loads_from_a_file_with_options)
+{
+	char *folder = make_scratch_folder();
+	char path[PATH_MAX];
+	snprintf(path, sizeof path, "%s/fill.cl", folder);
+	FILE *file = fopen(path, "w");
+	ck_assert(file && fputs(fill_source, file) >= 0 && fclose(file) == 0);
+	ck_assert_int_eq(starpu_opencl_load_opencl_from_file(path, &program, "-DVALUE=42"), 0);
+	remove_folder(folder);
+	check_fill();
+}
+END_TEST
+
+START_TEST(a_stored_program_loads_unless_it_is_damaged)
+{
+	char *home = make_scratch_folder();
+	char text[PATH_MAX];
+	snprintf(text, sizeof text, "STARPU_HOME=%s", home);
+	runtime_start(text);
+	ck_assert_int_ne(starpu_opencl_load_binary_opencl("../fill", &program), 0);
+	ck_assert_int_eq(starpu_opencl_compile_opencl_from_string(fill_source, "../fill", "-DVALUE=42"), 0);
+	ck_assert_int_eq(starpu_opencl_load_binary_opencl("../fill", &program), 0);
+	check_fill();
+
+	glob_t files;
+	snprintf(text, sizeof text, "%s/.orrery/opencl/*", home);
+	ck_assert_int_eq(glob(text, 0, NULL, &files), 0);
+	ck_assert_int_eq(truncate(files.gl_pathv[0], 100), 0);
+	globfree(&files);
+	ck_assert_int_ne(starpu_opencl_load_binary_opencl("../fill", &program), 0);
+	runtime_stop();
+	remove_folder(home);
 }
 END_TEST
 
@@ -101,5 +129,8 @@ __attribute__((constructor)) static void add_tests(void)
 	if (ON_ORRERY) /* StarPU chooses its devices once for the whole process. */
 		suite_add("opencl", ON_POCL | OWN_SETTINGS | SLOW, cpu_devices_are_used_only_on_request,
 			  NULL);
+	if (ON_ORRERY)
+		suite_add("opencl", ON_OPENCL | OWN_SETTINGS | SLOW,
+			  a_stored_program_loads_unless_it_is_damaged, NULL);
 	suite_add("opencl", ON_CUDA | OWN_SETTINGS | SLOW, a_gpu_that_cuda_drives_has_no_opencl_worker, NULL);
 }

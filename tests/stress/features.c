@@ -41,4 +41,5 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[COPY] = {"copy", step_copy, 2},
 	[WRITE_THROUGH] = {"write-through", step_write_through, 1},
 	[DISK] = {"disk"},
+	[CONTEXTS] = {"contexts", step_context, ON_ORRERY ? 3 : 0, .blocks = true},
 };

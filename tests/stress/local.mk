@@ -3,6 +3,7 @@ check_PROGRAMS += tests/stress/random-programs
 tests_stress_random_programs_LDADD = tests/support/libsupport.la apps/common/libapp.la $(ENGINE_LIBS)
 tests_stress_random_programs_SOURCES = \
 	tests/stress/choices.c \
+	tests/stress/context_steps.c \
 	tests/stress/data_steps.c \
 	tests/stress/family_steps.c \
 	tests/stress/features.c \

@@ -51,6 +51,7 @@ enum feature {
 	COPY,
 	WRITE_THROUGH,
 	DISK,
+	CONTEXTS,
 	FEATURE_COUNT
 };
 

@@ -16,6 +16,9 @@ void step_pause(struct submitter *submitter);
 void step_delegate(struct submitter *submitter);
 void step_spawn(struct submitter *submitter);
 
+/* context_steps.c */
+void step_context(struct submitter *submitter);
+
 /* data_steps.c */
 void step_acquire(struct submitter *submitter);
 void step_acquire_cb(struct submitter *submitter);

@@ -4,7 +4,8 @@ tests_support_libsupport_la_SOURCES = \
 	tests/support/datum.c \
 	tests/support/machine.c \
 	tests/support/mix.c \
-	tests/support/process.c
+	tests/support/process.c \
+	tests/support/rota.c
 if HAVE_CUDA
 tests_support_libsupport_la_SOURCES += tests/support/mix_cuda.cu
 endif

@@ -1,0 +1,2 @@
+/* The path under which StarPU installs this header. */
+#include "../starpu_heteroprio.h"
