@@ -2,6 +2,7 @@
  * starpu_task and no malloc. Anything else, a mistake included, is read again by the general builder. */
 #include "api/check.h"
 #include "api/submit.h"
+#include "graph/arrange.h"
 #include "graph/submit.h"
 #include "graph/task.h"
 #include "sched/sched.h"
@@ -23,7 +24,9 @@ struct draft {
 static inline bool add_handle(struct draft *draft, const struct starpu_codelet *cl, unsigned mode,
 			      handle_t *handle)
 {
-	if (draft->count == STARPU_NMAXBUFS || !mode_is_simple(mode) || !handle_is_registered(handle))
+	if (draft->count == STARPU_NMAXBUFS || !handle_is_registered(handle))
+		return false;
+	if (unlikely(!mode_is_simple(mode)) && (mode != STARPU_REDUX || !handle_can_reduce(handle)))
 		return false;
 	unsigned declared = cl->modes[draft->count];
 	if (declared != mode && declared && cl->nbuffers != STARPU_VARIABLE_NBUFFERS)

@@ -66,11 +66,12 @@ void starpu_data_unpartition(starpu_data_handle_t handle, unsigned node)
 {
 	char name[NAME_SIZE];
 	require(check_handle(handle, __func__));
-	require(check_node(node, __func__));
+	require((int)node == NO_NODE ? 0 : check_node(node, __func__));
 	if (!cut_of(handle))
 		fatal("%s: %s is not partitioned", __func__, handle_describe(handle, name));
 	dissolve(cut_of(handle));
-	perform(&step_fetch, handle, STARPU_R, (int)node, true);
+	if ((int)node != NO_NODE)
+		perform(&step_fetch, handle, STARPU_R, (int)node, true);
 	perform(&step_barrier, handle, STARPU_W, NO_NODE, true);
 }
 

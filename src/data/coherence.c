@@ -59,6 +59,19 @@ void *access_interface(const struct access *access, const struct place *place)
 	return replica ? replica->interface : access->handle->host.interface;
 }
 
+bool data_is_direct(const struct claim *claim)
+{
+	for (const struct access *access = claim->accesses; access < claim->accesses + claim->count;
+	     access++) {
+		const handle_t *handle = access->handle;
+		if (is_private(access))
+			handle = handle->shadows ? *shadow_of(access, claim->place) : NULL;
+		if (access->node != ACCESS_LOCAL || !handle || !load_acquire(&handle->progress.direct))
+			return false;
+	}
+	return !claim->place->pinned;
+}
+
 static bool make_replica(const struct access *access, const struct place *place)
 {
 	handle_t *handle = access->handle;

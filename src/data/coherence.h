@@ -68,6 +68,9 @@ void *access_interface(const struct access *access, const struct place *place);
 /* Whether a prepared access is a REDUX one whose buffer has yet to be initialised. */
 bool access_starts_contribution(const struct access *access, const struct place *place);
 
+/* Whether a CPU worker can use the data, contributions included, without preparing or committing it. */
+bool data_is_direct(const struct claim *claim);
+
 /* The bytes that the accesses need on a node at once. */
 size_t data_footprint_bytes(const struct claim *claim, unsigned node);
 

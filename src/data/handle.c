@@ -152,7 +152,7 @@ void handle_destroy(handle_t *handle)
 	if (handle->host.interface != handle->small_interface)
 		free(handle->host.interface);
 	free((void *)others);
-	free(handle->shadows);
+	free((void *)handle->shadows);
 	free(handle->uses);
 	free(handle->name);
 	free(handle->arrangement);

@@ -69,11 +69,11 @@ struct _starpu_data_state {
 	uint16_t use_count, use_capacity;
 	uint8_t last_writer; /* the node of its last write */
 	bool has_value;
-	bool sent_home;     /* its last write-back was a guess that the host has not yet used */
-	bool stays_away;    /* such a guess was wasted */
-	int lost;           /* 0, or the error that destroyed its value */
-	unsigned writers;   /* that hold a replica pinned */
-	handle_t **shadows; /* private buffers of the same shape: by slot, SCRATCH and then REDUX */
+	bool sent_home;             /* its last write-back was a guess that the host has not yet used */
+	bool stays_away;            /* such a guess was wasted */
+	int lost;                   /* 0, or the error that destroyed its value */
+	unsigned writers;           /* that hold a replica pinned */
+	handle_t **_Atomic shadows; /* private buffers of the same shape: by slot, SCRATCH and then REDUX */
 	/* For the scheduler's own use. */
 	float demand;
 	uint32_t bound_for; /* the nodes where placed tasks will bring the value */

@@ -33,7 +33,8 @@ struct starpu_data_filter {
 
 /* Cuts a handle. Until it is unpartitioned, tasks use its children and not the handle itself. */
 void starpu_data_partition(starpu_data_handle_t handle, struct starpu_data_filter *filter);
-/* Waits for the tasks on all descendants, gathers the value on `node`, and destroys the descendants. */
+/* Waits for the tasks on all descendants, gathers the value on `node` (or anywhere, for -1), and destroys the
+ * descendants. */
 void starpu_data_unpartition(starpu_data_handle_t handle, unsigned node);
 /* Cut a handle with the first filter, each child with the second, and so on. */
 void starpu_data_map_filters(starpu_data_handle_t handle, unsigned count, ...);

@@ -131,6 +131,8 @@ static bool prepare(struct worker *self, struct job *job)
 	struct claim claim = job_claim(job, NULL);
 	if (!job->place.pinned)
 		job->place = (struct place){(uint16_t)(self->id * LANES_PER_WORKER), STARPU_MAIN_RAM, false};
+	if (data_is_direct(&claim))
+		return true;
 	int status = 0;
 	while ((status = data_prepare(&claim)) == -EINPROGRESS) {
 		if (!claim.wait.lane || job->nodes == node_bit(STARPU_MAIN_RAM)) {

@@ -102,8 +102,9 @@ bool job_execute(struct worker *self, struct job *job)
 	void *few[STARPU_NMAXBUFS];
 	void **buffers = job->count <= STARPU_NMAXBUFS ? few : or_die(calloc(job->count, sizeof *buffers));
 	for (unsigned i = 0; i < job->count; i++)
-		buffers[i] = job->place.pinned ? access_interface(&job->accesses[i], &job->place)
-					       : job->accesses[i].handle->host.interface;
+		buffers[i] = job->place.pinned || (job->flags & JOB_INDIRECT)
+				     ? access_interface(&job->accesses[i], &job->place)
+				     : job->accesses[i].handle->host.interface;
 	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
 	this_job = job;
 	if (unlikely(job->flags & JOB_INDIRECT))

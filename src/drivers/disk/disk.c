@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,7 +169,13 @@ static void release(struct device *device, uintptr_t object)
 static bool start(struct device *device)
 {
 	struct disk *disk = device->state;
+	/* Signals are for the program's own threads. */
+	sigset_t all;
+	sigset_t previous;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &previous);
 	int error = pthread_create(&disk->thread, NULL, serve, disk);
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (error)
 		report("%s: cannot start its thread: %s", device->name, strerror(error));
 	disk->started = !error;
