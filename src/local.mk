@@ -75,12 +75,14 @@ src_libinternal_la_SOURCES += \
 	src/worker/gang.c \
 	src/worker/idle.c \
 	src/worker/runtime.c \
+	src/worker/share.c \
 	src/worker/survey.c \
 	src/worker/topology.c \
 	src/worker/watch.c
 
 src_libinternal_la_SOURCES += \
 	src/api/bitmap.c \
+	src/api/bridge.c \
 	src/api/build.c \
 	src/api/check.c \
 	src/api/context.c \

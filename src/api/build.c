@@ -158,12 +158,8 @@ static bool read_placement_key(struct starpu_task *task, int key, va_list *list)
 		task->possibly_parallel = va_arg(*list, unsigned);
 	} else if (key == STARPU_TASK_SCHED_DATA) {
 		task->sched_data = va_arg(*list, void *);
-	} else if (key == STARPU_EXECUTE_ON_NODE) {
-		task->orrery_rank = va_arg(*list, int) + 1;
-	} else if (key == STARPU_EXECUTE_ON_DATA) {
-		task->orrery_rank_of = va_arg(*list, starpu_data_handle_t);
 	} else {
-		return false;
+		return skip_rank_key(key, list);
 	}
 	return true;
 }

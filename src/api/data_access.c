@@ -43,6 +43,8 @@ static void change(handle_t *handle, const struct step_kind *kind, enum waiting 
 {
 	require(check_handle(handle, call));
 	require(waiting == WAIT ? check_may_block(call) : 0);
+	if (handle->spread && (kind == &step_unregister || kind == &step_unregister_discarding))
+		handle->spread->unregistering(handle);
 	struct job *job =
 		or_die(step_create(kind, handle, kind == &step_wont_use ? STARPU_R : STARPU_W, NO_NODE));
 	if (waiting == WAIT)

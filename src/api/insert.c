@@ -69,9 +69,9 @@ static inline bool read_draft(struct draft *draft, const struct starpu_codelet *
 		else if (key == STARPU_PRIORITY)
 			draft->priority = va_arg(*list, int);
 		else
-			simple = key == STARPU_VALUE
-					 ? add_value(draft, list)
-					 : key == STARPU_DATA_MODE_ARRAY && add_handles(draft, cl, list);
+			simple = key == STARPU_VALUE             ? add_value(draft, list)
+				 : key == STARPU_DATA_MODE_ARRAY ? add_handles(draft, cl, list)
+								 : skip_rank_key(key, list);
 		if (unlikely(!simple))
 			return false;
 	}

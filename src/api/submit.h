@@ -15,6 +15,17 @@ int task_apply_list(struct starpu_task *task, struct starpu_codelet *cl, va_list
 /* starpu_task_insert. */
 int insert_list(struct starpu_codelet *cl, va_list *list, const char *call);
 
+/* Passes over a key that only starpu_mpi_task_insert acts on. Returns whether it is one. */
+static inline bool skip_rank_key(int key, va_list *list)
+{
+	bool takes_int = key == STARPU_EXECUTE_ON_NODE || key == STARPU_NODE_SELECTION_POLICY;
+	if (takes_int)
+		(void)va_arg(*list, int);
+	if (key == STARPU_EXECUTE_ON_DATA)
+		(void)va_arg(*list, starpu_data_handle_t);
+	return takes_int || key == STARPU_EXECUTE_ON_DATA;
+}
+
 /* Packed values are an int that counts them, and then each one's size_t size and bytes, with no padding. */
 enum { PACKED_HEADER = sizeof(int), PACKED_OVERHEAD = sizeof(size_t) };
 

@@ -68,9 +68,14 @@ void latch_open(struct latch *latch)
 		word_wake(&latch->state);
 }
 
+bool latch_is_open(struct latch *latch)
+{
+	return load_acquire(&latch->state) == LATCH_OPEN;
+}
+
 void latch_wait(struct latch *latch, atomic_uint *sleepers)
 {
-	if (load_acquire(&latch->state) == LATCH_OPEN)
+	if (latch_is_open(latch))
 		return;
 	for (int64_t end = clock_now() + SPIN_TIME;
 	     load_relaxed(&latch->state) != LATCH_OPEN && clock_now() < end;)

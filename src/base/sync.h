@@ -78,6 +78,7 @@ struct latch {
 };
 
 void latch_open(struct latch *latch);
+bool latch_is_open(struct latch *latch);
 /* Counts the caller in `sleepers` while it sleeps. */
 void latch_wait(struct latch *latch, atomic_uint *sleepers);
 

@@ -136,6 +136,8 @@ static void free_replicas(handle_t *handle)
 
 void handle_destroy(handle_t *handle)
 {
+	if (handle->spread)
+		handle->spread->destroy(handle);
 	spin_lock(&registry.lock);
 	list_remove(&registry.handles, &handle->registered);
 	spin_unlock(&registry.lock);

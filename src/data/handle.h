@@ -34,6 +34,13 @@ enum {
 	HANDLE_ARRANGED = 1 << 2, /* it has an arrangement: see graph/arrange.h */
 };
 
+/* The start of what liborrery-mpi keeps about a handle. */
+struct handle_hooks {
+	/* The program is asking to unregister it; this may still submit jobs. */
+	void (*unregistering)(handle_t *handle);
+	void (*destroy)(handle_t *handle);
+};
+
 /* Submitters write only `submission`, and workers only `progress`. Lines that neither writes often lie around
  * the two, so that they never share a pair of lines. graph/ticket.c and graph/exclusion.c explain them. */
 struct _starpu_data_state {
@@ -41,8 +48,8 @@ struct _starpu_data_state {
 	size_t size;
 	struct link registered;
 	char *name;
-	void *user_data;
 	struct arrangement *arrangement;
+	struct handle_hooks *spread; /* null unless it has an owner or a tag */
 	int home;
 	bool is_void;
 	atomic_bool in_core; /* it is never evicted to a disk */
@@ -100,6 +107,7 @@ struct _starpu_data_state {
 		bool converting, cleared;
 	} exclusion;
 	struct heap_node *acquired; /* the program's acquires, under progress.lock */
+	void *user_data;
 	int coordinates[MOST_COORDINATES];
 	uint8_t coordinate_count;
 };

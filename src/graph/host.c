@@ -61,8 +61,13 @@ bool host_release(handle_t *handle, int node)
 	if (job)
 		*link = job->link.sibling;
 	spin_unlock(&handle->progress.lock);
-	if (!job)
-		return false;
+	if (job)
+		host_end_hold(job);
+	return job;
+}
+
+void host_end_hold(struct job *job)
+{
 	struct claim claim = job_claim(job, NULL);
 	if (job->place.pinned)
 		data_commit(&claim, (struct fence){0});
@@ -70,7 +75,6 @@ bool host_release(handle_t *handle, int node)
 		graph_host.attend(nodes[job->place.node].device->lanes[LANE_OUT].worker);
 	job_release(job);
 	job_free(job);
-	return true;
 }
 
 static int settle(struct job *job, struct claim *claim)

@@ -11,5 +11,7 @@ extern const struct step_kind step_fetch, step_prefetch, step_wont_use, step_evi
 
 /* Ends an acquire on a node, or with no data if that is negative. Returns false if there is none. */
 bool host_release(handle_t *handle, int node);
+/* Ends a step that has been counted as ended, and still holds its data. */
+void host_end_hold(struct job *job);
 
 #endif

@@ -7,6 +7,7 @@ enum { WINDOW = 1 << 15, WINDOW_CHECK_PERIOD = 256, WINDOW_PATIENCE = 50 * MILLI
 struct tally tallies[STARPU_NMAXWORKERS];
 atomic_uint blocked_threads;
 atomic_uint window_check_mask;
+struct peers peers;
 
 static struct tally elsewhere;
 
@@ -109,6 +110,18 @@ void window_set_low(long count)
 	store_relaxed(&window.low, count);
 }
 
+static uint64_t window_load(void)
+{
+	return progress_unfinished() + transfers_unfinished(&peers);
+}
+
+/* A slow peer looks like one that waits for this rank inside MPI, where no census sees it. So the window
+ * still opens, but ever more slowly: memory grows as the square root of the wait. */
+static int64_t peer_patience(uint64_t target)
+{
+	return (int64_t)(1 + target / WINDOW) * 500 * MILLISECOND;
+}
+
 /* Sleeps while jobs are ending. Returns false if they have stopped, as when they wait for this very thread.
  */
 static bool drain_to(uint64_t target)
@@ -116,12 +129,15 @@ static bool drain_to(uint64_t target)
 	enum { SHORTEST_NAP = 50 * MICROSECOND, LONGEST_NAP = 5 * MILLISECOND };
 	int64_t start = clock_now();
 	int64_t last_change = start;
-	for (uint64_t seen = progress_ended(); progress_unfinished() > target;) {
+	unsigned deadlocks = atomic_load(&peers.deadlocks);
+	for (uint64_t seen = 0; window_load() > target;) {
 		int64_t now = clock_now();
-		uint64_t ended = progress_ended();
+		uint64_t ended = progress_ended() + atomic_load(&peers.finished);
 		last_change = ended == seen ? last_change : now;
 		seen = ended;
-		if (graph_host.stalled() || now - last_change > WINDOW_PATIENCE)
+		bool stopped = peers_awaited() ? now - last_change > peer_patience(target)
+					       : graph_host.stalled() || now - last_change > WINDOW_PATIENCE;
+		if (stopped || deadlocks != atomic_load(&peers.deadlocks))
 			return false;
 		int64_t nap = SHORTEST_NAP + (now - start) / 8;
 		clock_sleep(nap < LONGEST_NAP ? nap : LONGEST_NAP);
@@ -134,7 +150,7 @@ void window_wait(void)
 	if (!job_may_block())
 		return;
 	uint64_t high = (uint64_t)load_relaxed(&window.high);
-	uint64_t unfinished = progress_unfinished();
+	uint64_t unfinished = window_load();
 	if (unfinished <= high) {
 		store_relaxed(&window.grown, 0);
 		return;
@@ -144,6 +160,11 @@ void window_wait(void)
 		return;
 	long low = load_relaxed(&window.low);
 	uint64_t slack = low >= 0 && (uint64_t)low <= high ? high - (uint64_t)low : high / 4;
-	if (!drain_to((grown ? grown : high) - slack))
-		store_relaxed(&window.grown, 2 * unfinished);
+	unsigned deadlocks = atomic_load(&peers.deadlocks);
+	atomic_fetch_add(&peers.throttled, 1);
+	if (!drain_to((grown ? grown : high) - slack)) {
+		bool maybe_slow = peers_awaited() && deadlocks == atomic_load(&peers.deadlocks);
+		store_relaxed(&window.grown, unfinished + (maybe_slow ? WINDOW : unfinished));
+	}
+	atomic_fetch_sub(&peers.throttled, 1);
 }

@@ -33,6 +33,26 @@ void progress_wait(uint64_t count);
 /* The program's threads that are waiting for something of the runtime's. */
 extern atomic_uint blocked_threads;
 
+/* How the window deals with other ranks. liborrery-mpi keeps these up to date. */
+struct peers {
+	OWN_LINES _Atomic uint64_t posted; /* transfers */
+	OWN_LINES _Atomic uint64_t finished;
+	OWN_LINES atomic_uint throttled; /* threads that the window is holding back */
+	atomic_uint deadlocks; /* times that all ranks were found waiting, one of them for its window */
+};
+extern struct peers peers;
+
+static inline uint64_t transfers_unfinished(const struct peers *counts)
+{
+	uint64_t finished = atomic_load(&counts->finished);
+	return atomic_load(&counts->posted) - finished;
+}
+
+static inline bool peers_awaited(void)
+{
+	return transfers_unfinished(&peers);
+}
+
 /* Before the workers start, and after they have stopped. */
 void progress_start(void);
 void progress_stop(void);

@@ -153,11 +153,9 @@ struct starpu_task {
 	struct starpu_task *prev; /* prev, next and sched_data are for scheduling policies */
 	struct starpu_task *next;
 	void *sched_data;
-	unsigned orrery_implementation;      /* one more than the chosen one, or 0 */
-	int orrery_rank;                     /* one more than STARPU_EXECUTE_ON_NODE's, or 0 */
-	uint32_t orrery_nodes_aside;         /* nodes where its context has no member now */
-	starpu_data_handle_t orrery_rank_of; /* STARPU_EXECUTE_ON_DATA's */
-	void *orrery_job;                    /* while it is submitted */
+	unsigned orrery_implementation; /* one more than the chosen one, or 0 */
+	uint32_t orrery_nodes_aside;    /* nodes where its context has no member now */
+	void *orrery_job;               /* while it is submitted */
 	starpu_data_handle_t handles[STARPU_NMAXBUFS];
 	enum starpu_data_access_mode modes[STARPU_NMAXBUFS];
 };

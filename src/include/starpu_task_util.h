@@ -53,6 +53,7 @@ ORRERY_BEGIN_DECLS
 #define STARPU_TASK_LINE (39 << STARPU_MODE_SHIFT)                      /* int */
 #define STARPU_TASK_SCHED_DATA (40 << STARPU_MODE_SHIFT)                /* void * */
 #define STARPU_TASK_NO_SUBMITORDER (41 << STARPU_MODE_SHIFT)            /* unsigned */
+#define STARPU_NODE_SELECTION_POLICY (42 << STARPU_MODE_SHIFT)          /* int: how to choose an MPI rank */
 
 /* Builds and submits a task. Returns what starpu_task_submit does. */
 int starpu_task_insert(struct starpu_codelet *cl, ...);

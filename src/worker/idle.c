@@ -100,6 +100,14 @@ bool all_asleep(void)
 	return sleeping == (int)machine.worker_count;
 }
 
+unsigned idle_count(void)
+{
+	int idle = 0;
+	for (unsigned node = 0; node < node_count; node++)
+		idle += load_relaxed(&counts[node].sleeping) + load_relaxed(&counts[node].searching);
+	return idle > 0 ? (unsigned)idle : 0;
+}
+
 static void set_searching(struct worker *self, bool searching)
 {
 	if (self->searching != searching)

@@ -131,17 +131,21 @@ static void *work(void *arg)
 	return NULL;
 }
 
-/* The threads block the signals that are sent to a process, so that those reach the program's own threads. */
-int runtime_start_threads(void)
+void block_sent_signals(sigset_t *previous)
 {
 	static const int sent[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGALRM,
 				   SIGCHLD, SIGUSR1, SIGUSR2, SIGWINCH};
 	sigset_t blocked;
-	sigset_t previous;
 	sigemptyset(&blocked);
 	for (size_t i = 0; i < COUNT_OF(sent); i++)
 		sigaddset(&blocked, sent[i]);
-	pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+	pthread_sigmask(SIG_BLOCK, &blocked, previous);
+}
+
+int runtime_start_threads(void)
+{
+	sigset_t previous;
+	block_sent_signals(&previous);
 	int status = watch_start();
 	for (unsigned id = 0; id < machine.worker_count && !status; id++) {
 		status = -pthread_create(&workers[id].thread, NULL, work, &workers[id]);

@@ -2,6 +2,7 @@
 #ifndef WORKER_RUNTIME_H
 #define WORKER_RUNTIME_H
 
+#include <signal.h>
 #include <starpu.h>
 #include <stdbool.h>
 
@@ -11,6 +12,9 @@ int runtime_open(const struct starpu_conf *conf);
 int runtime_start_threads(void);
 /* Waits for all jobs, and undoes both. In between it calls `last_look`, unless that is null. */
 void runtime_close(void (*last_look)(void));
+
+/* For around pthread_create: signals that are sent to a process should reach the program's own threads. */
+void block_sent_signals(sigset_t *previous);
 
 void runtime_pause(void);
 /* Returns false if the runtime was not paused. */

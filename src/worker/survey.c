@@ -1,6 +1,7 @@
 #include "worker/survey.h"
 
 #include "data/node.h"
+#include "worker/share.h"
 #include "worker/topology.h"
 #include <errno.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static bool is_already_open(const struct device *device)
 }
 
 /* Returns 1 if the device is used, 0 if it is left out, or a negative errno value. */
-static int use_device(const struct driver *driver, unsigned devid, bool named)
+static int use_device(const struct driver *driver, unsigned devid, bool named, unsigned users)
 {
 	struct device *device = device_describe(driver, (int)devid);
 	if (!device)
@@ -38,7 +39,7 @@ static int use_device(const struct driver *driver, unsigned devid, bool named)
 	}
 	device->pipelined = setting_integer(driver->pipeline_setting) > 0;
 	size_t limit = limit_from_mib(setting_for_device(driver->limit_setting, (int)devid), SIZE_MAX);
-	limit = limit == SIZE_MAX ? (size_t)(DEFAULT_MEMORY_SHARE * (double)device->memory) : limit;
+	limit = limit == SIZE_MAX ? (size_t)(DEFAULT_MEMORY_SHARE * (double)device->memory) / users : limit;
 	int node = node_add(device, limit < device->memory ? limit : device->memory);
 	if (node < 0)
 		return node;
@@ -98,16 +99,20 @@ static int use_driver(const struct census *census)
 	unsigned ids[STARPU_MAXCUDADEVS];
 	size_t count = in_conf ? 0 : setting_list(driver->ids_setting, present, ids, COUNT_OF(ids));
 	bool named = count || in_conf;
-	size_t unlisted = in_conf && wanted > 0 ? (size_t)wanted : present;
+	struct portion mine =
+		named ? (struct portion){0, present, 1} : share_portion(share_of_machine(), present);
+	/* A batch system may have shown each rank a device of its own. */
+	unsigned users = getenv("CUDA_VISIBLE_DEVICES") ? 1 : mine.users;
+	size_t unlisted = in_conf && wanted > 0 ? (size_t)wanted : mine.count;
 	for (size_t end = count ? 0 : unlisted; count < end && count < COUNT_OF(ids); count++)
-		ids[count] = in_conf ? census->named[count] : (unsigned)count;
+		ids[count] = in_conf ? census->named[count] : mine.first + (unsigned)count;
 	long used = 0;
 	for (size_t i = 0; present && i < count && used != wanted; i++) {
 		if (ids[i] >= present)
 			return refuse("%s names device %u; it accepts 0 to %u here",
 				      in_conf ? "starpu_conf" : settings[driver->ids_setting].name, ids[i],
 				      present - 1);
-		int status = use_device(driver, ids[i], named);
+		int status = use_device(driver, ids[i], named, users);
 		if (status < 0)
 			return status;
 		used += status;

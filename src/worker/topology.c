@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
+#include "worker/share.h"
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -112,9 +113,12 @@ int topology_load(void)
 	    !hwloc_bitmap_intersects(allowed_cpus, all))
 		hwloc_bitmap_copy(allowed_cpus, all);
 	double quota = hwloc_topology_is_thissystem(topology) ? ceil(cgroup_cpu_quota("")) : 0;
+	struct share share = share_of_machine();
+	share_cpus(share, topology, allowed_cpus);
 	machine.core_count = count_cores(allowed_cpus);
-	if (quota > 0 && quota < machine.core_count)
-		machine.core_count = (unsigned)quota;
+	unsigned total = quota > 0 && quota < count_cores(all) ? (unsigned)quota : count_cores(all);
+	if (share_portion(share, total).count < machine.core_count)
+		machine.core_count = share_portion(share, total).count;
 	hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
 	const char *model =
 		hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
@@ -125,7 +129,7 @@ int topology_load(void)
 void topology_warn_if_narrow(void)
 {
 	unsigned all = count_cores(hwloc_topology_get_allowed_cpuset(topology));
-	if (count_cores(allowed_cpus) == 1 && all > 1)
+	if (count_cores(allowed_cpus) == 1 && share_portion(share_of_machine(), all).count > 1)
 		warn("the affinity mask allows 1 of this machine's %u cores, so all workers share it. "
 		     "If OMP_PROC_BIND or an MPI launcher set it, turn that off (mpirun --bind-to none); "
 		     "else name CPUs in STARPU_WORKERS_CPUID, or set STARPU_NCPU=1",

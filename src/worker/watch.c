@@ -102,7 +102,8 @@ static void check_progress(int64_t now, bool quiet)
 		stall_report("no task has ended within STARPU_WATCHDOG_TIMEOUT");
 		if (setting_integer(SETTING_WATCHDOG_CRASH))
 			abort();
-	} else if (quiet && silence >= STALL_TIME && atomic_load(&blocked_threads) && !watch.reported) {
+	} else if (quiet && silence >= STALL_TIME && atomic_load(&blocked_threads) && !peers_awaited() &&
+		   !watch.reported) {
 		watch.reported = true;
 		stall_report(atomic_load(&regime.paused) ? "the program waits while the runtime is paused"
 							 : "the program waits, and no task can progress");

@@ -72,6 +72,8 @@ void end_solo(int soloist);
 /* Whether there is a job that the worker should take now. */
 bool has_work(const struct worker *worker);
 bool all_asleep(void);
+/* The workers that are asleep or searching. */
+unsigned idle_count(void);
 /* Spins briefly, then sleeps until there may be work. */
 void idle_wait(struct worker *self);
 /* Sleeps until woken or for `timeout` nanoseconds, unless `busy` says that there is something to do. */
