@@ -15,6 +15,14 @@ else
 ENGINE_LIBS = $(STARPU_LIBS) $(SYSTEM_LIBS)
 endif
 LDADD = $(ENGINE_LIBS)
+# It goes before ENGINE_LIBS.
+if HAVE_MPI
+if ORRERY_ENGINE
+ENGINE_MPI_LIBS = liborrery-mpi.la $(MPI_LIBS)
+else
+ENGINE_MPI_LIBS = $(STARPU_MPI_LIBS) $(MPI_LIBS)
+endif
+endif
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -51,6 +59,7 @@ include m4/on-starpu.mk
 
 if ORRERY_ENGINE
 include src/local.mk
+include src/mpi/local.mk
 include src/trace/local.mk
 include pkgconfig/local.mk
 endif
@@ -77,4 +86,5 @@ include tests/stress/local.mk
 include tests/sim/local.mk
 include tests/apps/dense.mk
 include tests/apps/nbody.mk
+include tests/mpi/local.mk
 include tests/trace/local.mk

@@ -71,8 +71,7 @@ AS_IF([test "$with_engine" = orrery], [
 		AC_DEFINE([STARPU_HAVE_CBLAS_H], [1], [It has a C interface.])
 		AS_IF([test "$have_openblas" = yes], [AC_DEFINE([STARPU_OPENBLAS], [1], [It is OpenBLAS.])],
 			[AC_DEFINE([STARPU_SYSTEM_BLAS], [1], [It is another.])])])
-	AS_IF([test "$have_mpi" = yes && test -d "$srcdir/src/mpi"],
-		[AC_DEFINE([STARPU_USE_MPI], [1], [liborrery-mpi is built.])])
+	AS_IF([test "$have_mpi" = yes], [AC_DEFINE([STARPU_USE_MPI], [1], [liborrery-mpi is built.])])
 ])
 
 dnl Other projects' headers are system headers here, so that their warnings are not ours.

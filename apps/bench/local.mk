@@ -12,6 +12,11 @@ bench_libs = apps/bench/libwork.la apps/common/libapp.la
 apps_bench_run_engine_SOURCES = apps/bench/run-engine.c apps/bench/codelets.c apps/bench/submit.c
 apps_bench_run_engine_LDADD = $(bench_libs) $(ENGINE_LIBS)
 
+if HAVE_MPI
+noinst_PROGRAMS += apps/bench/ranks
+apps_bench_ranks_LDADD = $(bench_libs) $(ENGINE_MPI_LIBS) $(ENGINE_LIBS)
+endif
+
 if ORRERY_ENGINE
 bin_PROGRAMS += orrery-bench
 dist_man_MANS += apps/bench/orrery-bench.1

@@ -60,6 +60,9 @@ static int add_buffer(struct builder *builder, unsigned mode, starpu_data_handle
 		return refuse("%s: a task with no codelet can have no buffer; use starpu_codelet_nop",
 			      builder->call);
 	unsigned declared = declared_mode(builder);
+	/* Within a rank, such a contribution is a plain update. */
+	if ((mode & STARPU_MPI_REDUX) && (declared & STARPU_RW) == STARPU_RW)
+		mode = declared;
 	if (mode && declared && ((mode ^ declared) & ~hints))
 		return refuse("%s: buffer %u of \"%s\" is given mode %u, and its codelet declares mode %u",
 			      builder->call, builder->count, name_of(builder), mode, declared);
