@@ -23,6 +23,7 @@ tests_api_suite_SOURCES = \
 	tests/api/lifecycle.c \
 	tests/api/models.c \
 	tests/api/ordering.c \
+	tests/api/own_type.c \
 	tests/api/partition.c \
 	tests/api/policies.c \
 	tests/api/reduction.c \

@@ -88,7 +88,7 @@ START_TEST(shadowed_children_read_their_neighbours)
 		child.expected += (size_t)i * INNER;
 		mix_on(i % 2 ? cpu_worker() : device_worker(), &child, result, STARPU_RW);
 	}
-	starpu_data_unpartition(vector->handle, STARPU_MAIN_RAM);
+	starpu_data_unpartition(vector->handle, (unsigned)-1);
 	datum_finish(vector);
 	datum_finish(result);
 }
