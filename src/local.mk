@@ -46,6 +46,7 @@ src_libinternal_la_SOURCES += \
 	src/graph/job.c \
 	src/graph/progress.c \
 	src/graph/reduce.c \
+	src/graph/ring.c \
 	src/graph/stall.c \
 	src/graph/step.c \
 	src/graph/submit.c \
@@ -117,6 +118,7 @@ src_libinternal_la_SOURCES += \
 	src/api/cuda.c \
 	src/drivers/cuda/cuda.c \
 	src/drivers/cuda/libraries.c \
+	src/drivers/cuda/pinning.c \
 	src/drivers/cuda/staging.c
 endif
 

@@ -50,6 +50,7 @@ struct _starpu_data_state {
 	char *name;
 	struct arrangement *arrangement;
 	struct handle_hooks *spread; /* null unless it has an owner or a tag */
+	_Atomic uint32_t footprint; /* 0 until a model has asked for it */
 	int home;
 	bool is_void;
 	atomic_bool in_core; /* it is never evicted to a disk */

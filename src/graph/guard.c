@@ -1,7 +1,7 @@
 #include "graph/guard.h"
 
 #include "graph/exclusion.h"
-#include "graph/submit.h"
+#include "graph/ring.h"
 #include "graph/ticket.h"
 
 static atomic_bool held_up;
@@ -81,9 +81,8 @@ void guard_convert_parked(void)
 	if (start <= not_before)
 		return;
 	atomic_store(&held_up, false);
-	struct ring_view view;
-	ring_refresh(&view);
-	for (struct job *job = NULL; ring_take(view.tail, &job, 1);)
+	ring_look(false);
+	for (struct job *job = NULL; ring_take(&job, 1);)
 		if (job_advance(job))
 			job_ready(job);
 	handles_visit(convert_waiters, NULL);

@@ -5,9 +5,8 @@
 #include "graph/guard.h"
 #include "graph/observe.h"
 #include "graph/progress.h"
+#include "graph/ring.h"
 #include "graph/ticket.h"
-
-enum { RING_SIZE = 1 << 16, RING_LOOKAHEAD = 8 };
 
 enum run_kind { RUN_WRITE, RUN_READ, RUN_COMMUTE, RUN_REDUX };
 
@@ -16,19 +15,8 @@ enum run_kind { RUN_WRITE, RUN_READ, RUN_COMMUTE, RUN_REDUX };
 static struct {
 	OWN_LINES struct spinlock lock;
 	_Atomic uint64_t count;
-	uint64_t tail, known_head;
 	bool arranging; /* some handle has had HANDLE_ARRANGED */
 } submitter;
-
-/* A consumer reads slots and then claims them by moving `head`, so a slot that was overwritten meanwhile is
- * never used. The store to `tail` publishes the slot and its job. It is sequentially consistent, as is the
- * load in ring_has_jobs, so that a submitter and a worker going to sleep cannot both miss the other. */
-static struct {
-	OWN_LINES _Atomic uint64_t tail;
-	_Atomic uint64_t urgent;
-	OWN_LINES _Atomic uint64_t head;
-	OWN_LINES struct job *_Atomic slots[RING_SIZE];
-} ring;
 
 static enum run_kind kind_of(unsigned mode)
 {
@@ -116,21 +104,6 @@ static inline void take_tickets(struct job *job, uint32_t first)
 		else
 			issue(access, access->mode & STARPU_W ? RUN_WRITE : RUN_READ);
 	}
-}
-
-static inline bool ring_put(struct job *job)
-{
-	uint64_t tail = submitter.tail;
-	if (unlikely(tail - submitter.known_head == RING_SIZE) &&
-	    tail - (submitter.known_head = load_acquire(&ring.head)) == RING_SIZE)
-		return false;
-	prefetch_owned(&ring.slots[(tail + 2 * RING_LOOKAHEAD) % RING_SIZE]);
-	store_relaxed(&ring.slots[tail % RING_SIZE], job);
-	submitter.tail = ++tail;
-	if (job->priority)
-		store_relaxed(&ring.urgent, tail);
-	atomic_store(&ring.tail, tail);
-	return true;
 }
 
 void batch_open(struct batch *batch)
@@ -260,43 +233,4 @@ unsigned submission_quirks(const handle_t *handle)
 uint64_t submitted_count(void)
 {
 	return atomic_load(&submitter.count);
-}
-
-uint64_t ring_refresh(struct ring_view *view)
-{
-	uint64_t head = load_relaxed(&ring.head);
-	view->tail = load_acquire(&ring.tail);
-	uint64_t urgent = load_relaxed(&ring.urgent);
-	view->urgent = urgent < view->tail ? urgent : view->tail;
-	return view->tail > head ? view->tail - head : 0;
-}
-
-unsigned ring_take(uint64_t end, struct job **jobs, unsigned most)
-{
-	uint64_t head = load_relaxed(&ring.head);
-	unsigned count = 0;
-	do {
-		if (head >= end)
-			return 0;
-		count = end - head < most ? (unsigned)(end - head) : most;
-		for (unsigned i = 0; i < count; i++)
-			jobs[i] = load_relaxed(&ring.slots[(head + i) % RING_SIZE]);
-	} while (!atomic_compare_exchange_weak(&ring.head, &head, head + count));
-	for (uint64_t next = head + RING_LOOKAHEAD; next < head + RING_LOOKAHEAD + count && next < end;
-	     next++) {
-		const char *job = (const char *)load_relaxed(&ring.slots[next % RING_SIZE]);
-		for (size_t line = 0; line < 3; line++)
-			__builtin_prefetch(job + line * POOL_GRAIN);
-	}
-	return count;
-}
-
-void ring_forget_priorities(void)
-{
-	store_relaxed(&ring.urgent, 0);
-}
-
-bool ring_has_jobs(void)
-{
-	return atomic_load(&ring.head) < atomic_load(&ring.tail);
 }

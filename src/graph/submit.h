@@ -1,4 +1,4 @@
-/* Submission, and the ring through which plain jobs reach the CPU workers. */
+/* Submission: giving a job its number and its tickets. */
 #ifndef GRAPH_SUBMIT_H
 #define GRAPH_SUBMIT_H
 
@@ -28,20 +28,5 @@ unsigned submission_quirks(const handle_t *handle);
 
 /* The count of jobs ever submitted. */
 uint64_t submitted_count(void);
-
-/* One worker's view of the ring, which spares it most reads of the lines that submitters write. */
-struct ring_view {
-	uint64_t tail;
-	uint64_t urgent; /* a job with a priority lies before this, so all before it should be admitted at
-			    once */
-};
-
-/* Looks at the ring again. Returns how many jobs it holds. */
-uint64_t ring_refresh(struct ring_view *view);
-/* Claims up to `most` of the oldest jobs before `end`, for the caller to advance. Returns how many. */
-unsigned ring_take(uint64_t end, struct job **jobs, unsigned most);
-bool ring_has_jobs(void);
-/* Between runs. */
-void ring_forget_priorities(void);
 
 #endif

@@ -107,12 +107,21 @@ struct model_entry *model_entry_in(struct model *model, uint32_t footprint, size
 	return entry ? entry : add_entry(model, footprint, size);
 }
 
+/* A handle's footprint is taken once, as its size is. */
+static uint32_t footprint_of(handle_t *handle)
+{
+	uint32_t footprint = load_relaxed(&handle->footprint);
+	if (!footprint && handle->ops->footprint)
+		store_relaxed(&handle->footprint, footprint = handle->ops->footprint(handle));
+	return footprint;
+}
+
 uint32_t model_data_footprint(const struct job *job)
 {
 	uint64_t hash = 0;
 	for (const struct access *access = job->accesses; access < job->accesses + job->count; access++)
-		if (!(access->mode & STARPU_NOFOOTPRINT) && access->handle->ops->footprint)
-			hash = hash_mix(hash, access->handle->ops->footprint(access->handle));
+		if (!(access->mode & STARPU_NOFOOTPRINT))
+			hash = hash_mix(hash, footprint_of(access->handle));
 	return (uint32_t)hash;
 }
 

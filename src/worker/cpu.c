@@ -21,41 +21,20 @@ enum {
 	LONG_TASK = 5 * MICROSECOND, /* worth a look at every queue, and a place in the models */
 	BATCH_TIME = 3 * MICROSECOND,
 	MOST_BATCHED = 16,
+	MOST_DIRECT = 256, /* buffers */
 };
 
 /* Keeps the most urgent of the ready ones as `next`, and queues the others. */
-static bool admit(struct worker *self, uint64_t end, unsigned most, bool keep)
+static bool admit(struct worker *self, unsigned most, bool keep)
 {
 	struct job *jobs[MOST_BATCHED];
-	unsigned count = ring_take(end, jobs, most);
+	unsigned count = ring_take(jobs, most);
 	self->may_keep = keep;
 	for (unsigned i = 0; i < count; i++)
 		if (job_advance(jobs[i]))
 			worker_ready(jobs[i]);
 	self->may_keep = false;
 	return count;
-}
-
-/* A soloist that kept looking would take the ring's last line from the submitter after every job. If jobs are
- * streaming in, it lets a batch gather first. */
-static bool refill(struct worker *self, bool solo)
-{
-	enum { SMALL_REFILL = 64, STREAM_PAUSE = 3 * MICROSECOND };
-	if (solo && self->last_refill > 1 && self->last_refill < SMALL_REFILL)
-		clock_spin(STREAM_PAUSE);
-	self->last_refill = ring_refresh(&self->ring);
-	return self->last_refill;
-}
-
-/* Priorities can only be followed among jobs that have been admitted. */
-static void admit_urgent(struct worker *self)
-{
-	if (likely(self->ring.urgent <= self->drained))
-		return;
-	self->prioritised = true;
-	self->drained = self->ring.urgent;
-	while (admit(self, self->drained, MOST_BATCHED, false))
-		;
 }
 
 static struct job *take_next(struct worker *self)
@@ -65,21 +44,24 @@ static struct job *take_next(struct worker *self)
 	return job;
 }
 
+/* Priorities can only be followed among jobs that have been admitted. Before a long task it is worth looking
+ * for new ones. */
 static struct job *find(struct worker *self, bool solo)
 {
-	if (!solo)
-		ring_refresh(&self->ring);
+	bool careful = self->grain >= LONG_TASK;
+	if (careful)
+		ring_look(false);
 	unsigned batch = solo ? 1 : (unsigned)(1 + BATCH_TIME / (self->grain + TINY_TASK));
 	for (;;) {
-		admit_urgent(self);
-		struct job *job = sched_pop(
-			&(struct asker){self->id, self->prioritised && self->grain >= LONG_TASK, 0});
+		while (unlikely(ring_has_urgent()) && admit(self, MOST_BATCHED, false))
+			;
+		struct job *job = sched_pop(&(struct asker){self->id, careful && ring_had_urgent(), 0});
 		if (job)
 			return job;
-		while (admit(self, self->ring.tail, batch, true))
+		while (admit(self, batch, true))
 			if (self->next)
 				return take_next(self);
-		if (!refill(self, solo))
+		if (!ring_look(true))
 			return sched_pop(&(struct asker){self->id, true, 0});
 	}
 }
@@ -114,12 +96,13 @@ static void record(struct worker *self, struct job *job, int64_t length)
 	self->timed++;
 }
 
-static bool is_direct(const struct job *job)
+/* Fills in the buffers of a job that can skip coherence. */
+static bool is_direct(const struct job *job, void *buffers[static MOST_DIRECT])
 {
-	if ((job->flags & JOB_INDIRECT) || job->place.pinned)
+	if ((job->flags & JOB_INDIRECT) || job->place.pinned || job->count > MOST_DIRECT)
 		return false;
 	for (unsigned i = 0; i < job->count; i++)
-		if (!load_acquire(&job->accesses[i].handle->progress.direct))
+		if (!(buffers[i] = load_acquire(&job->accesses[i].handle->progress.direct)))
 			return false;
 	return true;
 }
@@ -153,11 +136,13 @@ static void run(struct worker *self, struct job *job, bool solo)
 {
 	if (unlikely(job->task || (job->flags & JOB_CHOOSES)) && !job_begin(self, job))
 		return;
-	if (unlikely(!is_direct(job)) && !prepare(self, job))
+	void *buffers[MOST_DIRECT];
+	bool direct = is_direct(job, buffers);
+	if (unlikely(!direct) && !prepare(self, job))
 		return;
 	bool timed = !solo || job->entry || ++self->untimed == SOLO_SAMPLE_PERIOD;
 	int64_t start = timed ? clock_now() : 0;
-	if (!job_execute(self, job))
+	if (!(direct ? job_execute_on(self, job, buffers) : job_execute(self, job)))
 		return;
 	if (timed) {
 		int64_t length = clock_now() - start;
@@ -169,7 +154,8 @@ static void run(struct worker *self, struct job *job, bool solo)
 		struct claim claim = job_claim(job, NULL);
 		data_commit(&claim, (struct fence){0});
 	}
-	self->may_keep = !self->prioritised || (solo && !job->priority);
+	/* The successor might not be the most urgent job. */
+	self->may_keep = !job->priority && (self->grain < LONG_TASK || !ring_had_urgent());
 	job_finish(job);
 	self->may_keep = false;
 }

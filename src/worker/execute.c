@@ -97,14 +97,8 @@ static void call_elaborately(void **buffers, void *arg)
 	custom_after_codelet(job);
 }
 
-bool job_execute(struct worker *self, struct job *job)
+bool job_execute_on(struct worker *self, struct job *job, void **buffers)
 {
-	void *few[STARPU_NMAXBUFS];
-	void **buffers = job->count <= STARPU_NMAXBUFS ? few : or_die(calloc(job->count, sizeof *buffers));
-	for (unsigned i = 0; i < job->count; i++)
-		buffers[i] = job->place.pinned || (job->flags & JOB_INDIRECT)
-				     ? access_interface(&job->accesses[i], &job->place)
-				     : job->accesses[i].handle->host.interface;
 	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
 	this_job = job;
 	if (unlikely(job->flags & JOB_INDIRECT))
@@ -118,12 +112,22 @@ bool job_execute(struct worker *self, struct job *job)
 	else
 		function(buffers, arg);
 	this_job = NULL;
-	if (buffers != few)
-		free((void *)buffers);
 	if (likely(!self->failure))
 		return true;
 	fail_over(self, job);
 	return false;
+}
+
+bool job_execute(struct worker *self, struct job *job)
+{
+	void *few[STARPU_NMAXBUFS];
+	void **buffers = job->count <= STARPU_NMAXBUFS ? few : or_die(calloc(job->count, sizeof *buffers));
+	for (unsigned i = 0; i < job->count; i++)
+		buffers[i] = access_interface(&job->accesses[i], &job->place);
+	bool ran = job_execute_on(self, job, buffers);
+	if (buffers != few)
+		free((void *)buffers);
+	return ran;
 }
 
 void job_reject(struct worker *self, struct job *job, const struct claim *claim, int status)

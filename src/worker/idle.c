@@ -73,7 +73,8 @@ void wake_all(void)
 		rouse(&workers[worker]);
 }
 
-bool has_work(const struct worker *worker)
+/* A paced look may miss a job for a moment, so only a worker that goes on looking can use one. */
+static bool sees_work(const struct worker *worker, bool paced)
 {
 	if (atomic_load(&regime.paused))
 		return false;
@@ -82,7 +83,12 @@ bool has_work(const struct worker *worker)
 	int soloist = atomic_load(&regime.soloist);
 	if (soloist != NO_WORKER && soloist != (int)worker->id)
 		return sched_offers_own(worker->id);
-	return ring_has_jobs() || sched_offers(worker->id);
+	return (paced ? ring_look(true) : ring_has_jobs()) || sched_offers(worker->id);
+}
+
+bool has_work(const struct worker *worker)
+{
+	return sees_work(worker, false);
 }
 
 void end_solo(int soloist)
@@ -162,7 +168,7 @@ void idle_wait(struct worker *self)
 		set_searching(self, true);
 		for (int64_t end = clock_now() + SPIN_TIME;
 		     clock_now() < end && !load_relaxed(&regime.stopping);) {
-			if (has_anything(self))
+			if (sees_work(self, true) || (self->device && device_is_busy(self)))
 				return;
 			clock_spin(LOOK_PERIOD);
 		}

@@ -73,7 +73,6 @@ static void take_down(void)
 	gangs_stop();
 	models_stop();
 	progress_stop();
-	ring_forget_priorities();
 	nodes_close();
 	free(workers);
 	workers = NULL;

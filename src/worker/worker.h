@@ -2,6 +2,7 @@
 #ifndef WORKER_WORKER_H
 #define WORKER_WORKER_H
 
+#include "graph/ring.h"
 #include "graph/submit.h"
 #include "sched/sched.h"
 
@@ -27,10 +28,6 @@ struct worker {
 	/* On a CPU. */
 	struct job *next; /* a successor to run at once */
 	bool may_keep;    /* a job that becomes ready now may be `next` */
-	struct ring_view ring;
-	uint64_t last_refill;
-	uint64_t drained; /* how far the ring has been admitted for the sake of priorities */
-	bool prioritised; /* the program uses them */
 	int64_t grain;    /* the recent length of a task, in nanoseconds */
 	int64_t tininess; /* by how much recent tasks fell short of being worth a second worker */
 	unsigned untimed, timed;
@@ -94,6 +91,8 @@ bool job_begin(struct worker *self, struct job *job);
 /* Calls the codelet of a prepared job. Returns false if it reported a failure, and the job has gone
  * elsewhere. */
 bool job_execute(struct worker *self, struct job *job);
+/* The same, given its buffers. */
+bool job_execute_on(struct worker *self, struct job *job, void **buffers);
 /* Deals with an error from data_prepare: the job goes elsewhere, or fails. */
 void job_reject(struct worker *self, struct job *job, const struct claim *claim, int status);
 /* Gives back a job that the worker will not run now. */

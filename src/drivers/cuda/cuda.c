@@ -14,17 +14,18 @@
 static CUresult (*get_context)(CUcontext *);
 static CUresult (*set_context)(CUcontext);
 
-static unsigned open_count;
-/* Pinned memory belongs to a context, and may be freed after the runtime has stopped. */
-static CUcontext pinning_context;
-
-CUcontext cuda_enter(const struct device *device)
+CUcontext cuda_enter_context(CUcontext context)
 {
 	CUcontext previous = NULL;
 	get_context(&previous);
-	if (previous != cuda_of(device)->context)
-		set_context(cuda_of(device)->context);
+	if (previous != context)
+		set_context(context);
 	return previous;
+}
+
+CUcontext cuda_enter(const struct device *device)
+{
+	return cuda_enter_context(cuda_of(device)->context);
 }
 
 void cuda_leave(CUcontext previous)
@@ -42,8 +43,7 @@ bool cuda_check(struct device *device, cudaError_t status, const char *call)
 	return status == cudaSuccess;
 }
 
-/* For an error that is an answer: it must not stay behind for the program's own cudaGetLastError. */
-static bool succeeded(cudaError_t status)
+bool cuda_succeeded(cudaError_t status)
 {
 	if (status != cudaSuccess)
 		cudaGetLastError();
@@ -59,7 +59,7 @@ static unsigned count(void)
 	*(void **)&set_context = dlsym(system_driver, "cuCtxSetCurrent");
 	int devices = 0;
 	cudaError_t status = cudaGetDeviceCount(&devices);
-	if (succeeded(status))
+	if (cuda_succeeded(status))
 		return (unsigned)devices;
 	if (status != cudaErrorNoDevice && status != cudaErrorStubLibrary)
 		report("CUDA is not used: %s", cudaGetErrorString(status));
@@ -93,8 +93,7 @@ static bool open_device(struct device *device)
 	if (opened) {
 		get_context(&cuda->context);
 		device->state = cuda;
-		if (open_count++ == 0)
-			pinning_context = cuda->context;
+		pinning_device_opened(cuda->context);
 	} else {
 		free(cuda);
 	}
@@ -111,7 +110,7 @@ static void close_device(struct device *device)
 	for (unsigned i = 0; i < FIRST_KERNEL_LANE; i++)
 		staging_destroy(cuda_of(device)->staging[i]);
 	cuda_leave(previous);
-	open_count--;
+	pinning_device_closed();
 	free(device->state);
 }
 
@@ -126,7 +125,7 @@ static uintptr_t allocate(struct device *device, size_t size)
 	CUcontext previous = cuda_enter(device);
 	cudaError_t status = cudaMalloc(&address, size);
 	cuda_leave(previous);
-	if (!succeeded(status) && status != cudaErrorMemoryAllocation)
+	if (!cuda_succeeded(status) && status != cudaErrorMemoryAllocation)
 		cuda_check(device, status, "cudaMalloc");
 	return status == cudaSuccess ? (uintptr_t)address : 0;
 }
@@ -150,14 +149,14 @@ static void *create_stream(struct lane *lane)
 static void destroy_stream(struct lane *lane)
 {
 	CUcontext previous = cuda_enter(lane->device);
-	succeeded(cudaStreamDestroy(lane->stream));
+	cuda_succeeded(cudaStreamDestroy(lane->stream));
 	cuda_leave(previous);
 }
 
 static void drain(struct lane *lane)
 {
 	CUcontext previous = cuda_enter(lane->device);
-	succeeded(cudaStreamSynchronize(lane->stream));
+	cuda_succeeded(cudaStreamSynchronize(lane->stream));
 	cuda_leave(previous);
 }
 
@@ -179,7 +178,7 @@ void cuda_copy_directly(struct lane *lane, const struct copy *copy)
 static bool is_pinned(uintptr_t address)
 {
 	struct cudaPointerAttributes attributes;
-	return succeeded(cudaPointerGetAttributes(&attributes, (const void *)address)) &&
+	return cuda_succeeded(cudaPointerGetAttributes(&attributes, (const void *)address)) &&
 	       attributes.type != cudaMemoryTypeUnregistered;
 }
 
@@ -218,12 +217,12 @@ static bool copy_custom(struct lane *lane, const struct custom_copy *copy)
 static bool enable_peer(struct device *device, int peer)
 {
 	int possible = 0;
-	if (!succeeded(cudaDeviceCanAccessPeer(&possible, device->devid, peer)) || !possible)
+	if (!cuda_succeeded(cudaDeviceCanAccessPeer(&possible, device->devid, peer)) || !possible)
 		return false;
 	CUcontext previous = cuda_enter(device);
 	cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
 	cuda_leave(previous);
-	return succeeded(status) || status == cudaErrorPeerAccessAlreadyEnabled;
+	return cuda_succeeded(status) || status == cudaErrorPeerAccessAlreadyEnabled;
 }
 
 static bool reaches(struct device *device, struct device *source)
@@ -265,7 +264,7 @@ static double elapsed(struct lane *lane, void *start, void *end)
 {
 	float milliseconds = 0;
 	CUcontext previous = cuda_enter(lane->device);
-	bool known = succeeded(cudaEventElapsedTime(&milliseconds, start, end));
+	bool known = cuda_succeeded(cudaEventElapsedTime(&milliseconds, start, end));
 	cuda_leave(previous);
 	return known ? 1e3 * milliseconds : -1;
 }
@@ -273,7 +272,7 @@ static double elapsed(struct lane *lane, void *start, void *end)
 static void destroy_event(struct lane *lane, void *event)
 {
 	CUcontext previous = cuda_enter(lane->device);
-	succeeded(cudaEventDestroy(event));
+	cuda_succeeded(cudaEventDestroy(event));
 	cuda_leave(previous);
 }
 
@@ -305,52 +304,3 @@ const struct driver cuda_driver = {
 	.elapsed = elapsed,
 	.destroy_event = destroy_event,
 };
-
-static CUcontext enter_for_pinning(void)
-{
-	CUcontext previous = NULL;
-	get_context(&previous);
-	set_context(pinning_context);
-	return previous;
-}
-
-static bool can_pin(void)
-{
-	return open_count > 0;
-}
-
-static void *allocate_pinned(size_t size)
-{
-	void *address = NULL;
-	CUcontext previous = enter_for_pinning();
-	bool allocated = succeeded(cudaHostAlloc(&address, size, cudaHostAllocPortable));
-	cuda_leave(previous);
-	return allocated ? address : NULL;
-}
-
-static void release_pinned(void *address)
-{
-	CUcontext previous = enter_for_pinning();
-	succeeded(cudaFreeHost(address));
-	cuda_leave(previous);
-}
-
-static bool pin(void *address, size_t size)
-{
-	CUcontext previous = enter_for_pinning();
-	bool pinned = succeeded(cudaHostRegister(address, size, cudaHostRegisterPortable));
-	cuda_leave(previous);
-	return pinned;
-}
-
-static bool unpin(void *address)
-{
-	if (!pinning_context)
-		return true;
-	CUcontext previous = enter_for_pinning();
-	bool unpinned = succeeded(cudaHostUnregister(address));
-	cuda_leave(previous);
-	return unpinned;
-}
-
-const struct pinner cuda_pinner = {allocate_pinned, release_pinned, pin, unpin, can_pin};

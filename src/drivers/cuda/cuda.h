@@ -29,7 +29,14 @@ static inline struct cuda_device *cuda_of(const struct device *device)
 /* Makes the device current, and returns what to give cuda_leave: the program's threads keep their own device.
  */
 CUcontext cuda_enter(const struct device *device);
+CUcontext cuda_enter_context(CUcontext context);
 void cuda_leave(CUcontext previous);
+
+/* For an error that is an answer: it must not stay behind for the program's own cudaGetLastError. */
+bool cuda_succeeded(cudaError_t status);
+
+void pinning_device_opened(CUcontext context);
+void pinning_device_closed(void);
 
 /* Retires the device unless the status is success, and returns whether it is. */
 bool cuda_check(struct device *device, cudaError_t status, const char *call);
