@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_SIZE = 1 << 24, MAX_TILES_A_SIDE = 1024, MAX_RUNS = 1000000, MAX_SEED = INT32_MAX };
 enum precision { SINGLE, DOUBLE };
@@ -159,11 +160,21 @@ static void run_library(struct dense_problem *problem, long runs, double tasks_s
 	printf("the tasks ran %.2f times as fast as the plain call\n", best / tasks_seconds);
 }
 
+/* A call of cuBLAS takes its thread longer than a small tile takes the GPU, so several threads must launch.
+ */
+static void ask_for_launchers(const struct settings *settings)
+{
+	enum { SMALL_TILE = 1024, CORES_NEEDED = 8 };
+	if (settings->tile && settings->tile < SMALL_TILE && sysconf(_SC_NPROCESSORS_ONLN) >= CORES_NEEDED)
+		setenv("STARPU_NWORKER_PER_CUDA", "4", false);
+}
+
 int dense_main(const struct dense_method *method, int argc, char **argv)
 {
 	struct settings settings;
 	parse(method, &settings, argc, argv);
 	starpu_fxt_autostart_profiling(0); /* a trace holds what is timed */
+	ask_for_launchers(&settings);
 	int status = starpu_init(NULL);
 	if (status != 0)
 		app_fatal("cannot start the runtime: %s",

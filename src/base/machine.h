@@ -68,8 +68,8 @@ static inline uint32_t node_bit(unsigned node)
 	return UINT32_C(1) << node;
 }
 
-/* Removes the lowest node from a set that is not empty, and returns it. */
-static inline unsigned take_node(uint32_t *set)
+/* Removes the lowest member from a set that is not empty, and returns it. */
+static inline unsigned take_bit(uint32_t *set)
 {
 	unsigned node = (unsigned)__builtin_ctz(*set);
 	*set &= *set - 1;

@@ -11,10 +11,33 @@ static bool is_local_data(const struct access *access)
 	       !(access->mode & STARPU_SCRATCH) && !access->handle->is_void;
 }
 
-bool access_is_missing(const struct access *access, unsigned node)
+/* The replica that a copy would most likely come from, without weighing the routes. */
+static const struct replica *likely_source(handle_t *handle)
 {
-	return is_local_data(access) && (access->mode & STARPU_R) && !(access->flags & ACCESS_REPEAT) &&
-	       access->handle->has_value && !replica_usable(replica_on(access->handle, node));
+	return handle->host.valid ? &handle->host : replica_on(handle, handle->last_writer);
+}
+
+struct glance data_glance(const struct access *accesses, unsigned count, unsigned node)
+{
+	struct glance glance = {0};
+	for (unsigned i = 0; i < count; i++) {
+		const struct access *access = &accesses[i];
+		handle_t *handle = access->handle;
+		if (!is_local_data(access) || (access->flags & ACCESS_REPEAT))
+			continue;
+		const struct replica *replica = replica_on(handle, node);
+		if (!(replica && replica->valid) && (access->mode & STARPU_R) && handle->has_value) {
+			glance.missing += handle->size;
+			glance.which |= i < 32 ? UINT32_C(1) << i : 0;
+			replica = likely_source(handle);
+		}
+		if (access->mode & STARPU_W)
+			for (unsigned use = 0; use < handle->use_count; use++)
+				glance.ready = greater(glance.ready, fence_remaining(handle->uses[use]));
+		else if (replica)
+			glance.ready = greater(glance.ready, fence_remaining(replica->ready));
+	}
+	return glance;
 }
 
 static void add_copy(struct forecast *forecast, handle_t *handle, unsigned node)
@@ -23,30 +46,19 @@ static void add_copy(struct forecast *forecast, handle_t *handle, unsigned node)
 	if (!source)
 		return;
 	double time = copy_time(source->node, node, handle->size, copy_is_direct(handle, source->node, node));
-	forecast->ready = greater(forecast->ready, fence_remaining(source->ready));
 	forecast->copying += time;
 	time = handle->bound_for & node_bit(node) ? 0 : time;
 	forecast->planned += time;
 	forecast->shared += time / lesser(MOST_SHARERS, greater(1, handle_outstanding(handle)));
-	forecast->missing += handle->size;
 }
 
 struct forecast data_forecast(const struct access *accesses, unsigned count, unsigned node)
 {
 	struct forecast forecast = {0};
-	for (const struct access *access = accesses; access < accesses + count; access++) {
-		handle_t *handle = access->handle;
-		if (access_is_missing(access, node))
-			add_copy(&forecast, handle, node);
-		if (!is_local_data(access))
-			continue;
-		const struct replica *replica = replica_on(handle, node);
-		if (access->mode & STARPU_W)
-			for (unsigned i = 0; i < handle->use_count; i++)
-				forecast.ready = greater(forecast.ready, fence_remaining(handle->uses[i]));
-		else if (replica && replica->valid)
-			forecast.ready = greater(forecast.ready, fence_remaining(replica->ready));
-	}
+	for (const struct access *access = accesses; access < accesses + count; access++)
+		if (is_local_data(access) && (access->mode & STARPU_R) && !(access->flags & ACCESS_REPEAT) &&
+		    !replica_usable(replica_on(access->handle, node)))
+			add_copy(&forecast, access->handle, node);
 	return forecast;
 }
 

@@ -4,14 +4,21 @@
 
 #include "data/coherence.h"
 
-/* Times are predicted microseconds from now. */
+/* Times are predicted microseconds from now. A glance is quick enough to take at many jobs for each one that
+ * runs. */
+struct glance {
+	double ready;   /* until the work in flight on this data allows the job, or its copies, to start */
+	size_t missing; /* bytes to be copied */
+	uint32_t which; /* a bit for each of the first accesses that needs a copy */
+};
+
+struct glance data_glance(const struct access *accesses, unsigned count, unsigned node);
+
 struct forecast {
-	double ready;   /* until the work in flight on this data allows the job to start */
 	double copying; /* of the copies that have yet to be started */
 	double planned; /* the same, without the copies that tasks already placed there will make */
-	double shared;  /* the same, with each copy divided among the submitted accesses that may profit from
-			   it */
-	size_t missing; /* bytes to be copied */
+	double shared; /* that again, with each copy divided among the submitted accesses that may profit from
+			  it */
 };
 
 struct forecast data_forecast(const struct access *accesses, unsigned count, unsigned node);
@@ -20,8 +27,5 @@ struct forecast data_forecast(const struct access *accesses, unsigned count, uns
 void data_plan(const struct access *accesses, unsigned count, unsigned node);
 /* The device that last wrote, and still has, the largest data that a job writes; else NO_NODE. */
 int data_owner(const struct access *accesses, unsigned count);
-
-/* Whether an access would need a copy to a node. */
-bool access_is_missing(const struct access *access, unsigned node);
 
 #endif

@@ -53,6 +53,7 @@ bool device_open(struct device *device, unsigned worker_count)
 	for (unsigned i = 0; i < device->lane_count && !device_failed(device); i++) {
 		struct lane *lane = &device->lanes[i];
 		lane->device = device;
+		lane->clock = &device->clock;
 		lane->index = i;
 		lane->worker = NO_WORKER;
 		lane->stream = driver->create_stream(lane);

@@ -202,11 +202,6 @@ bool lane_poll(struct lane *lane)
 	return load_relaxed(&lane->completed) != before;
 }
 
-double fence_remaining(struct fence fence)
-{
-	return fence_passed(fence) ? 0 : greater(0, fence.time - load_relaxed(&fence.lane->device->clock));
-}
-
 void lane_defer(struct fence fence, struct heap_node *waiter)
 {
 	struct lane *lane = fence.lane;

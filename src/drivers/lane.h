@@ -22,6 +22,7 @@ struct mark;
 
 struct lane {
 	OWN_LINES struct device *device;
+	const _Atomic double *clock; /* the device's */
 	void *stream;
 	unsigned index; /* in the device's array */
 	int worker;     /* the worker that looks after its waiters */
@@ -93,7 +94,11 @@ static inline bool fence_lost(struct fence fence)
 }
 
 /* Predicted microseconds until it passes. */
-double fence_remaining(struct fence fence);
+static inline double fence_remaining(struct fence fence)
+{
+	return fence_passed(fence) ? 0 : greater(0, fence.time - load_relaxed(fence.lane->clock));
+}
+
 /* Makes sure that a mark covers the fence. */
 void fence_mark(struct fence fence);
 /* Marks, polls, and says whether the fence has passed. */

@@ -277,9 +277,9 @@ bool context_dispatch(struct job *job)
 void context_wake(const struct context *context, uint32_t set)
 {
 	while (set && context->direct)
-		sched_host.wake_node(take_node(&set));
+		sched_host.wake_node(take_bit(&set));
 	while (set) {
-		struct worker_range range = machine.on_node[take_node(&set)];
+		struct worker_range range = machine.on_node[take_bit(&set)];
 		for (unsigned worker = range.first; worker < range.first + range.count; worker++)
 			if (context_has(context, worker) && sched_host.wake_sleeper(worker))
 				break;

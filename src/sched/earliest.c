@@ -55,7 +55,7 @@ static uint32_t invite_thieves(struct earliest *earliest, unsigned victim)
 	const struct placed *last = count ? &earliest->placement.lines[victim].items[count - 1] : NULL;
 	uint32_t thieves = 0;
 	for (uint32_t rest = last ? last->job->nodes : 0; rest;) {
-		unsigned thief = take_node(&rest);
+		unsigned thief = take_bit(&rest);
 		if (!line_length(earliest, thief) &&
 		    placement_gain(&earliest->placement, thief, victim, last) > 0)
 			thieves |= node_bit(thief);

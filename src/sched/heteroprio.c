@@ -77,7 +77,7 @@ static bool is_worth_taking(struct heteroprio *self, unsigned bucket, unsigned k
 		return count;
 	unsigned rivals = 0;
 	for (uint32_t rest = nodes_of(self, fastest); rest;)
-		rivals += self->context->on_node[take_node(&rest)];
+		rivals += self->context->on_node[take_bit(&rest)];
 	return (float)count >= self->tables.slowness[bucket][kind] * (float)rivals;
 }
 

@@ -1,5 +1,6 @@
 #include "sched/lineup.h"
 
+#include "data/copy.h"
 #include "data/forecast.h"
 
 /* A search may cost a small part of the wait that it could save: it looks at one item for so many
@@ -43,51 +44,56 @@ struct job *lineup_remove(struct lineup *lineup, size_t index)
 	return item.job;
 }
 
-struct outlook {
+/* One search through the front of a line. */
+struct search {
 	unsigned node;
 	double backlog, link_backlog;
+	double pace; /* microseconds to copy a byte in */
+	size_t room; /* bytes that the node has free */
+	size_t count;
+	struct glance glances[MOST_SEARCHED];
+	double stalls[MOST_SEARCHED];
 };
 
-/* How long the device would stand idle for a job. On a full node a copy also displaces something, which costs
- * as much again later. */
-static double stall_of(const struct job *job, const struct outlook *outlook, size_t *missing)
+/* Notes how long the device would stand idle for the next item. On a full node a copy also displaces
+ * something, which costs as much again later. */
+static double look_at(struct search *search, const struct job *job)
 {
-	const struct node *node = &nodes[outlook->node];
-	struct forecast forecast = data_forecast(job->accesses, job->count, outlook->node);
-	double start = forecast.missing ? greater(forecast.ready, outlook->link_backlog) + forecast.copying
-					: forecast.ready;
-	bool displaces = load_relaxed(&node->used) + forecast.missing > node->limit;
-	*missing = forecast.missing;
-	return greater(0, start - outlook->backlog) + (displaces ? forecast.copying : 0);
+	struct glance glance = data_glance(job->accesses, job->count, search->node);
+	double copying = glance.missing ? COPY_LATENCY + search->pace * (double)glance.missing : 0;
+	double start = glance.missing ? greater(glance.ready, search->link_backlog) + copying : glance.ready;
+	search->glances[search->count] = glance;
+	return search->stalls[search->count++] =
+		       greater(0, start - search->backlog) + (glance.missing > search->room ? copying : 0);
+}
+
+static handle_t *take_missing(const struct job *job, uint32_t *which)
+{
+	return job->accesses[take_bit(which)].handle;
 }
 
 /* Every job divides one vote among the data that it lacks, by size. The best job to copy for is the one whose
  * missing data has most votes for each byte. On a matrix product this grows a square of tiles, not a row. */
-static size_t most_useful(const struct placed *items, const size_t *missing, size_t count, size_t chosen,
-			  unsigned node)
+static size_t most_useful(const struct placed *items, const struct search *search, size_t chosen)
 {
-	for (int counting = 0; counting < 2; counting++)
-		for (size_t i = 0; i < count; i++)
-			for (unsigned k = 0; missing[i] && k < items[i].job->count; k++) {
-				const struct access *access = &items[i].job->accesses[k];
-				if (access_is_missing(access, node))
-					access->handle->demand =
-						counting ? access->handle->demand +
-								   (float)access->handle->size /
-									   (float)missing[i]
-							 : 0;
-			}
+	const struct glance *glances = search->glances;
+	for (size_t i = 0; i < search->count; i++)
+		for (uint32_t which = glances[i].which; which;)
+			take_missing(items[i].job, &which)->demand = 0;
+	for (size_t i = 0; i < search->count; i++)
+		for (uint32_t which = glances[i].which; which && glances[i].missing;) {
+			handle_t *handle = take_missing(items[i].job, &which);
+			handle->demand += (float)handle->size / (float)glances[i].missing;
+		}
 	uint64_t level = items[chosen].key >> 32;
-	size_t most_missing = missing[chosen];
+	size_t most_missing = glances[chosen].missing;
 	float highest = 0;
-	for (size_t i = 0; i < count; i++) {
-		if (!missing[i] || missing[i] > most_missing || items[i].key >> 32 != level)
+	for (size_t i = 0; i < search->count; i++) {
+		if (!glances[i].missing || glances[i].missing > most_missing || items[i].key >> 32 != level)
 			continue;
 		float votes = 0;
-		for (unsigned k = 0; k < items[i].job->count; k++)
-			if (access_is_missing(&items[i].job->accesses[k], node))
-				votes += items[i].job->accesses[k].handle->demand;
-		votes /= (float)missing[i];
+		for (uint32_t which = glances[i].which; which;)
+			votes += take_missing(items[i].job, &which)->demand / (float)glances[i].missing;
 		if (votes > highest * 1.001F ||
 		    (votes > highest * 0.999F && items[i].key < items[chosen].key)) {
 			highest = votes;
@@ -97,48 +103,62 @@ static size_t most_useful(const struct placed *items, const size_t *missing, siz
 	return chosen;
 }
 
-/* Moves the jobs that need no copy to the front, so that one search serves for several choices. Raising an
- * item moves only earlier ones. */
-static void promote_resident(struct lineup *lineup, const size_t *missing, const double *stalls, size_t count,
-			     double most_stall)
+static bool is_promoted(const struct placed *item)
 {
+	return item->key <= UINT32_MAX;
+}
+
+/* Moves the jobs that need no copy to the front, soonest first, so that one search serves for several
+ * choices. Raising an item moves only earlier ones. */
+static void promote_resident(struct lineup *lineup, const struct search *search)
+{
+	double most_stall = greater(0, search->link_backlog - search->backlog);
 	unsigned promoted = 0;
-	for (size_t i = 0; i < count && promoted < MOST_PROMOTED; i++) {
-		if (missing[i] || stalls[i] > most_stall)
+	for (size_t i = 0; i < search->count && promoted < MOST_PROMOTED; i++) {
+		if (search->glances[i].missing || search->stalls[i] > most_stall)
 			continue;
 		struct placed item = lineup->items[i];
-		item.key = (uint64_t)lesser(stalls[i], UINT32_MAX);
+		item.key = (uint64_t)lesser(search->stalls[i] + promoted++, UINT32_MAX);
 		settle(lineup, load_relaxed(&lineup->count), i, item);
-		promoted++;
 	}
+}
+
+static size_t search_front(struct lineup *lineup, struct search *search)
+{
+	const struct placed *items = lineup->items;
+	double worth = lesser(MOST_SEARCHED,
+			      FEWEST_SEARCHED + look_at(search, items[0].job) / MICROSECONDS_PER_ITEM);
+	size_t count =
+		search->stalls[0] > 0 ? (size_t)lesser(worth, (double)load_relaxed(&lineup->count)) : 1;
+	bool waits_for_link = search->glances[0].missing;
+	size_t chosen = 0;
+	for (size_t i = 1; i < count && (waits_for_link || search->stalls[chosen] > 0); i++) {
+		double stall = look_at(search, items[i].job);
+		if (stall < search->stalls[chosen] ||
+		    (stall == search->stalls[chosen] && items[i].key < items[chosen].key))
+			chosen = i;
+	}
+	if (search->glances[chosen].missing)
+		return most_useful(items, search, chosen);
+	if (waits_for_link)
+		promote_resident(lineup, search);
+	return is_promoted(&items[0]) ? 0 : chosen;
 }
 
 size_t lineup_choose(struct lineup *lineup, unsigned node, double backlog)
 {
-	const struct placed *items = lineup->items;
-	size_t count = load_relaxed(&lineup->count);
-	if (count == 1 || items[0].key <= UINT32_MAX)
+	enum { SAMPLE_SIZE = 1 << 30 };
+	if (load_relaxed(&lineup->count) == 1 || is_promoted(&lineup->items[0]))
 		return 0;
-	struct outlook outlook = {node, backlog, lane_backlog(&nodes[node].device->lanes[LANE_IN])};
-	size_t missing[MOST_SEARCHED];
-	double stalls[MOST_SEARCHED];
-	size_t chosen = 0;
+	struct search search;
+	search.node = node;
+	search.backlog = backlog;
+	search.link_backlog = lane_backlog(&nodes[node].device->lanes[LANE_IN]);
+	search.pace = copy_time(STARPU_MAIN_RAM, node, SAMPLE_SIZE, true) / SAMPLE_SIZE;
+	search.room = nodes[node].limit - load_relaxed(&nodes[node].used);
+	search.count = 0;
 	data_lock();
-	stalls[0] = stall_of(items[0].job, &outlook, &missing[0]);
-	double worth = lesser(MOST_SEARCHED, FEWEST_SEARCHED + stalls[0] / MICROSECONDS_PER_ITEM);
-	size_t searched = 1;
-	for (; searched < count && (double)searched < worth && stalls[chosen] > 0; searched++) {
-		double stall = stalls[searched] = stall_of(items[searched].job, &outlook, &missing[searched]);
-		if (stall < stalls[chosen] ||
-		    (stall == stalls[chosen] && items[searched].key < items[chosen].key))
-			chosen = searched;
-	}
-	if (missing[chosen] && searched > 1) {
-		chosen = most_useful(items, missing, searched, chosen, node);
-	} else if (missing[0] && stalls[chosen] > 0) {
-		promote_resident(lineup, missing, stalls, searched, outlook.link_backlog - backlog);
-		chosen = items[0].key <= UINT32_MAX ? 0 : chosen;
-	}
+	size_t chosen = search_front(lineup, &search);
 	data_unlock();
 	return chosen;
 }

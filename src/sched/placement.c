@@ -119,7 +119,7 @@ static unsigned collect_offers(struct placement *placement, struct job *job, str
 		     !model_has_cost_function(job->cl->model);
 	unsigned count = 0;
 	for (uint32_t rest = job->nodes; rest;) {
-		unsigned node = take_node(&rest);
+		unsigned node = take_bit(&rest);
 		if (owned && (int)node != owner && node_classes[node] == node_classes[owner])
 			continue;
 		struct offer offer = offer_of(job, node);
@@ -170,7 +170,7 @@ static bool is_due_a_trial(struct model_entry *entry, const struct offer *offer,
 		return true;
 	}
 	/* Moving the data also waits for the work in flight on it, and empties the pipeline behind it. */
-	double risk = offer->length + 2 * (offer->data.copying + offer->data.ready) + LEAST_TRIAL_COST;
+	double risk = offer->length + 2 * (offer->data.copying + best->backlog) + LEAST_TRIAL_COST;
 	if (!best->known || TRIAL_SHARE * load_relaxed(&entry->spent) < risk)
 		return false;
 	store_relaxed(&entry->spent, 0);

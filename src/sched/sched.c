@@ -41,7 +41,7 @@ bool sched_can_run(struct job *job, unsigned worker)
 uint32_t nodes_without_failed(uint32_t set)
 {
 	for (uint32_t rest = set & ~node_bit(STARPU_MAIN_RAM); rest;) {
-		unsigned node = take_node(&rest);
+		unsigned node = take_bit(&rest);
 		set &= node_failed(node) ? ~node_bit(node) : UINT32_MAX;
 	}
 	return set;
@@ -80,7 +80,7 @@ int sched_narrow(struct job *job)
 	unsigned count = 0;
 	bool partial = false;
 	for (uint32_t rest = job->nodes; rest;) {
-		unsigned node = take_node(&rest);
+		unsigned node = take_bit(&rest);
 		struct worker_range range = machine.on_node[node];
 		unsigned before = count;
 		for (unsigned worker = range.first; worker < range.first + range.count; worker++)

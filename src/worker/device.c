@@ -6,6 +6,7 @@
  * set aside meanwhile, and the tasks after it start their copies. */
 #include "worker/worker.h"
 
+#include "data/copy.h"
 #include "data/forecast.h"
 #include "graph/gate.h"
 #include "graph/observe.h"
@@ -73,11 +74,12 @@ static unsigned flags_of(const struct worker *self, const struct job *job)
 static struct lane *choose_lane(struct worker *self, const struct job *job)
 {
 	data_lock();
-	struct forecast forecast = data_forecast(job->accesses, job->count, self->node);
+	struct glance glance = data_glance(job->accesses, job->count, self->node);
 	data_unlock();
-	double ready = forecast.missing ? fmax(forecast.ready,
-					       lane_backlog(&self->device->lanes[LANE_IN]) + forecast.copying)
-					: forecast.ready;
+	double ready = glance.ready;
+	if (glance.missing)
+		ready = greater(ready, lane_backlog(&self->device->lanes[LANE_IN])) +
+			copy_time(STARPU_MAIN_RAM, self->node, glance.missing, true);
 	struct lane *best = self->lanes;
 	double best_backlog = lane_backlog(best);
 	for (struct lane *lane = self->lanes + 1; lane < self->lanes + self->device->lanes_per_worker;
@@ -205,7 +207,7 @@ static double room(struct worker *self)
 		if (enqueued >= MOST_ENQUEUED)
 			return NAN;
 		if (enqueued < 2 || backlog < depth())
-			least = fmin(least, backlog);
+			least = least < backlog ? least : backlog;
 	}
 	return least;
 }
