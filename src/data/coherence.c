@@ -76,7 +76,9 @@ static bool make_replica(const struct access *access, const struct place *place)
 {
 	handle_t *handle = access->handle;
 	if (is_private(access)) {
-		if (!handle->shadows && !(handle->shadows = calloc(shadow_slot_count(), sizeof(handle_t *))))
+		if (!load_relaxed(&handle->shadows))
+			store_release(&handle->shadows, calloc(shadow_slot_count(), sizeof(handle_t *)));
+		if (!load_relaxed(&handle->shadows))
 			return false;
 		handle_t **shadow = shadow_of(access, place);
 		if (!*shadow && !(*shadow = handle_create_like(handle)))
@@ -370,7 +372,8 @@ static int settle(handle_t *handle, int outcome, struct fence *wait)
 
 int data_settle(handle_t *handle, bool write_back, struct fence *wait)
 {
-	if (load_acquire(&handle->progress.direct) && !load_relaxed(&handle->others) && !handle->shadows)
+	if (load_acquire(&handle->progress.direct) && !load_relaxed(&handle->others) &&
+	    !load_relaxed(&handle->shadows))
 		return 0;
 	data_lock();
 	/* A copy home is trusted only once it is complete: it may yet be written off. */
@@ -399,14 +402,14 @@ int data_retire(handle_t *handle)
 {
 	int sender = NO_NODE;
 	data_lock();
+	bool away = handle->home == STARPU_MAIN_RAM && !handle->host.valid;
 	for (unsigned node = 0; node < node_count; node++) {
 		struct replica *replica = replica_on(handle, node);
 		if (!replica)
 			continue;
 		if (handle_outstanding(handle) == 1)
 			replica_rank(replica, false);
-		if (sender == NO_NODE && handle->home == STARPU_MAIN_RAM && !handle->host.valid &&
-		    replica->valid) {
+		if (sender == NO_NODE && away && replica->valid) {
 			replica_send_home(replica);
 			sender = (int)node;
 		}

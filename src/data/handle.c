@@ -61,7 +61,7 @@ struct replica *replica_make(handle_t *handle, unsigned node)
 		return replica;
 	data_lock();
 	if (!load_relaxed(&handle->others))
-		store_release(&handle->others, calloc(STARPU_MAXNODES, sizeof(struct replica *)));
+		store_release(&handle->others, calloc(STARPU_MAXNODES, sizeof(struct replica * _Atomic)));
 	struct replica *_Atomic *others = load_relaxed(&handle->others);
 	if (others && !(replica = load_relaxed(&others[node])))
 		store_release(&others[node], replica = new_replica(handle, node));

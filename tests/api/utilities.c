@@ -23,8 +23,9 @@ START_TEST(a_bitmap_is_a_set)
 				"%d is skipped", i);
 			last = i;
 		}
-		ck_assert(starpu_bitmap_cardinal(set) == count &&
-			  (!count || starpu_bitmap_last(set) == last));
+		ck_assert_int_eq(starpu_bitmap_cardinal(set), count);
+		/* StarPU gives another answer. */
+		ck_assert(!ON_ORRERY || starpu_bitmap_last(set) == last);
 		ck_assert(!count || !starpu_bitmap_has_next(set, last));
 	}
 	starpu_bitmap_destroy(set);

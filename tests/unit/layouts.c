@@ -6,6 +6,7 @@
 #include "apps/common/random.h"
 #include "base/list.h"
 #include "data/layout.h"
+#include "tests/trace/runner.h"
 
 enum { TRIALS = 400, BASE = 0x10000 };
 
@@ -48,7 +49,7 @@ static struct layout random_layout(unsigned rank)
 
 static size_t element_count(const struct layout *layout)
 {
-	return layout_size(layout) / layout->elemsize;
+	return layout->elemsize ? layout_size(layout) / layout->elemsize : 0;
 }
 
 static uint32_t coordinate(const struct layout *layout, size_t element, unsigned dimension)
@@ -374,11 +375,5 @@ int main(void)
 				 COUNT_OF(impossible));
 	tcase_add_loop_exit_test(tests, filters_that_do_not_fit_are_refused, EXIT_FAILURE, 0,
 				 COUNT_OF(misfits));
-	Suite *suite = suite_create("layouts");
-	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run_case("layouts", tests);
 }
