@@ -57,7 +57,10 @@ endif
 bench: all
 	STARPU_HOME="$${STARPU_HOME:-$(abs_top_builddir)/test-home}" ./orrery-bench $(BENCH_FLAGS)
 
+bench-ranks: all
+	STARPU_HOME="$${STARPU_HOME:-$(abs_top_builddir)/test-home}" MPIEXEC='$(MPIEXEC)' bash $(srcdir)/apps/bench/ranks.sh
+
 TESTS += apps/bench/test.sh
 endif
-EXTRA_DIST += apps/bench/test.sh
-.PHONY: bench
+EXTRA_DIST += apps/bench/ranks.sh apps/bench/test.sh
+.PHONY: bench bench-ranks

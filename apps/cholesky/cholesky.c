@@ -7,6 +7,7 @@
 
 #include "apps/common/memory.h"
 #include "apps/common/options.h"
+#include "apps/common/ranks.h"
 #include "apps/dense/host.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ static int choose_tile(int size)
 {
 	if (dense_has_devices())
 		return dense_tile_near(size, 16, 512, 2048);
-	return dense_tile_near(size, 6 * sqrt(starpu_worker_get_count()), 128, 512);
+	return dense_tile_near(size, 6 * sqrt(app_workers(false)), 128, 512);
 }
 
 static uint64_t count_tasks(uint64_t tiles)
@@ -48,6 +49,7 @@ static void submit_panel(const struct factorisation *state, int k, int priority)
 	starpu_data_handle_t inverses = NULL;
 	if (dense_has_devices() && k + 1 < a->count) {
 		inverses = register_temporary(a, blas_min(a->shape.tile, BLAS_INVERTED_BLOCK), a->shape.tile);
+		app_spread(inverses, dense_owner(k, k));
 		dense_submit(&blas_invert, priority + 1, (starpu_data_handle_t[]){diagonal, inverses});
 	}
 	for (int i = k + 1; i < a->count; i++)
@@ -56,10 +58,13 @@ static void submit_panel(const struct factorisation *state, int k, int priority)
 			(starpu_data_handle_t[]){diagonal, dense_handle(a, i, k), inverses, state->scratch});
 	if (inverses)
 		starpu_data_unregister_submit(inverses);
+	app_flush(diagonal);
 	/* The column is final, so it can go home while the rest is computed. */
 	for (int i = k; i < a->count; i++)
-		starpu_data_wont_use(dense_handle(a, i, k));
-	starpu_data_wont_use(state->pivots[k].status);
+		if (dense_owner(i, k) == app_rank)
+			starpu_data_wont_use(dense_handle(a, i, k));
+	if (dense_owner(k, k) == app_rank)
+		starpu_data_wont_use(state->pivots[k].status);
 }
 
 static void submit_update(const struct dense_matrix *a, int j, int k, int priority)
@@ -69,6 +74,7 @@ static void submit_update(const struct dense_matrix *a, int j, int k, int priori
 	for (int i = j + 1; i < a->count; i++)
 		dense_submit(&blas_update, priority,
 			     (starpu_data_handle_t[]){dense_handle(a, i, k), factor, dense_handle(a, i, j)});
+	app_flush(factor);
 }
 
 static void submit_waves(const struct factorisation *state)
@@ -96,16 +102,23 @@ static void solve(struct dense_problem *problem)
 		.pivots = app_calloc((size_t)a->count, sizeof(struct pivot)),
 	};
 	for (int k = 0; k < a->count; k++)
-		state.pivots[k].status = dense_register(blas_status(&state.pivots[k].failed_row));
+		state.pivots[k].status =
+			dense_register_at(blas_status(&state.pivots[k].failed_row), dense_owner(k, k));
+	app_spread(state.workspace, APP_EVERY_RANK);
+	app_spread(state.scratch, APP_EVERY_RANK);
 	submit_waves(&state);
-	starpu_task_wait_for_all();
+	app_wait_for_all();
 
+	double first_failure = INFINITY;
 	for (int k = 0; k < a->count; k++) {
 		starpu_data_unregister(state.pivots[k].status);
 		if (state.pivots[k].failed_row)
-			app_fatal("the matrix is not positive definite: the pivot of row %d is not positive",
-				  k * a->shape.tile + state.pivots[k].failed_row);
+			first_failure = fmin(first_failure, k * a->shape.tile + state.pivots[k].failed_row);
 	}
+	first_failure = -app_largest(-first_failure);
+	if (isfinite(first_failure))
+		app_fatal("the matrix is not positive definite: the pivot of row %.0f is not positive",
+			  first_failure);
 	starpu_data_unregister(state.scratch);
 	starpu_data_unregister(state.workspace);
 	free(state.pivots);

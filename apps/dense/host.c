@@ -3,6 +3,7 @@
 
 #include "apps/common/memory.h"
 #include "apps/common/random.h"
+#include "apps/common/ranks.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -114,13 +115,18 @@ static void multiply_tile(struct pass *pass, struct blas_tile tile, int top, int
 
 void dense_multiply(const struct dense_matrix *matrix, enum dense_part part, const double *x, double *y)
 {
+	int size = matrix->shape.size;
 	struct pass pass = {.matrix = matrix,
 			    .visit = multiply_tile,
 			    .part = part,
 			    .x = x,
 			    .y_lock = PTHREAD_MUTEX_INITIALIZER};
-	pass.y = y;
+	pass.y = app_calloc((size_t)size, sizeof *y);
 	run(&pass);
+	app_sum(pass.y, size);
+	for (int i = 0; i < size; i++)
+		y[i] += pass.y[i];
+	free(pass.y);
 }
 
 void dense_multiply_twice(const struct dense_matrix *outer, enum dense_part outer_part,

@@ -1,4 +1,5 @@
-/* A square matrix on the host, cut into square tiles with a ragged last row and column. */
+/* A square matrix on the host, cut into square tiles with a ragged last row and column. The tiles are dealt
+ * to a grid of ranks, two-dimensionally and cyclically. */
 #ifndef DENSE_MATRIX_H
 #define DENSE_MATRIX_H
 
@@ -26,7 +27,8 @@ struct dense_matrix {
 int dense_tile_count(int size, int tile);
 /* The rows of tile `index` along a side. */
 int dense_tile_side(const struct dense_shape *shape, int index);
-/* About the host memory that a matrix takes, its handles included. */
+int dense_owner(int row, int column);
+/* About the host memory that a matrix takes on one rank, its handles included. */
 double dense_matrix_bytes(const struct dense_shape *shape);
 
 /* Ends the program if there is no memory. The elements have no values yet. */
@@ -56,10 +58,13 @@ static inline struct blas_tile dense_whole(const struct dense_matrix *matrix)
 /* Registers one matrix; with no base, it has no home and the runtime allocates it where it is used. */
 starpu_data_handle_t dense_register(struct blas_tile tile);
 
+/* The same for a tile that only `owner` holds. */
+starpu_data_handle_t dense_register_at(struct blas_tile tile, int owner);
+
 /* Submits a task whose buffers are `handles`, with the codelet's own modes. */
 void dense_submit(struct starpu_codelet *codelet, int priority, const starpu_data_handle_t *handles);
 
-/* Whether any worker has a memory of its own. */
+/* Whether any worker, on any rank, has a memory of its own. */
 bool dense_has_devices(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "apps/common/memory.h"
 #include "apps/common/progress.h"
 #include "apps/common/random.h"
+#include "apps/common/ranks.h"
 #include "apps/dense/host.h"
 
 #include <float.h>
@@ -71,6 +72,7 @@ void dense_problem_destroy(struct dense_problem *problem)
 double dense_problem_solve(struct dense_problem *problem)
 {
 	starpu_fxt_start_profiling();
+	app_wait_for_all();
 	double start = app_seconds();
 	for (int i = 0; i < matrix_count(problem); i++)
 		dense_matrix_register(&problem->matrices[i]);
@@ -78,7 +80,7 @@ double dense_problem_solve(struct dense_problem *problem)
 	for (int i = 0; i < matrix_count(problem); i++)
 		dense_matrix_unregister(&problem->matrices[i]);
 	starpu_fxt_stop_profiling();
-	return app_seconds() - start;
+	return app_largest(app_seconds() - start);
 }
 
 double dense_residual(const struct dense_problem *problem)

@@ -2,6 +2,7 @@
 #include "apps/common/memory.h"
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
+#include "apps/common/ranks.h"
 #include "apps/common/shares.h"
 #include "apps/dense/problem.h"
 
@@ -63,6 +64,8 @@ static void parse(const struct dense_method *method, struct settings *settings, 
 			"The exit status is 0 if every result is right, 2 for a bad option, and 1 otherwise.",
 	};
 	app_parse(&command, argc, argv);
+	if (settings->compare && app_ranks > 1)
+		app_usage_error("--compare works in one process only");
 	if (isnan(settings->diagonal))
 		settings->diagonal = factorises ? 1 + sqrt((double)settings->size) : 0;
 	if (settings->tile && dense_tile_count((int)settings->size, (int)settings->tile) > MAX_TILES_A_SIDE)
@@ -130,12 +133,14 @@ static double run_tasks(struct dense_problem *problem, long runs)
 		snprintf(label, sizeof label, "run %ld", run);
 		if (run > 1)
 			dense_problem_reset(problem);
-		app_progress_follow_tasks(label, tasks);
+		app_progress_follow_tasks(label, tasks / (uint64_t)app_ranks);
 		double seconds = dense_problem_solve(problem);
 		app_progress_stop();
 		report(label, problem, seconds);
 		best = fmin(best, seconds);
 	}
+	if (app_ranks > 1)
+		printf("on the first of %d ranks:\n", app_ranks);
 	app_shares_print(stdout);
 	return best;
 }
@@ -172,10 +177,11 @@ static void ask_for_launchers(const struct settings *settings)
 int dense_main(const struct dense_method *method, int argc, char **argv)
 {
 	struct settings settings;
+	app_join_ranks();
 	parse(method, &settings, argc, argv);
 	starpu_fxt_autostart_profiling(0); /* a trace holds what is timed */
 	ask_for_launchers(&settings);
-	int status = starpu_init(NULL);
+	int status = app_start_runtime();
 	if (status != 0)
 		app_fatal("cannot start the runtime: %s",
 			  status == -ENODEV ? "it has no worker" : strerror(-status));
@@ -198,7 +204,7 @@ int dense_main(const struct dense_method *method, int argc, char **argv)
 	}
 
 	blas_stop();
-	starpu_shutdown();
+	app_stop_runtime();
 	app_flush_output();
 	return 0;
 }

@@ -1,6 +1,7 @@
 /* C += A B, as one task for each product of two tiles. */
 #include "apps/gemm/gemm.h"
 
+#include "apps/common/ranks.h"
 #include "apps/dense/host.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static int choose_tile(int size)
 	/* A device wants large tiles, and enough of them that copies overlap products. */
 	if (dense_has_devices())
 		return dense_tile_near(size, 8, 512, 2048);
-	return dense_tile_near(size, ceil(2 * sqrt(starpu_worker_get_count())), 128, 1024);
+	return dense_tile_near(size, ceil(2 * sqrt(app_workers(false))), 128, 1024);
 }
 
 static uint64_t count_tasks(uint64_t tiles)
@@ -45,8 +46,12 @@ static void submit_block(const struct dense_matrix *matrices, int top, int botto
 								  dense_handle(&matrices[B], k, j),
 								  dense_handle(&matrices[C], i, j)};
 				dense_submit(&blas_gemm, *priority, handles);
-				if (k == count - 1)
+				if (k == count - 1 && dense_owner(i, j) == app_rank)
 					starpu_data_wont_use(handles[C]);
+				if (j == count - 1)
+					app_flush(handles[A]);
+				if (i == count - 1)
+					app_flush(handles[B]);
 			}
 }
 
@@ -65,7 +70,7 @@ static void solve(struct dense_problem *problem)
 			for (int j = left; j < right; j += width)
 				submit_block(problem->matrices, top, bottom, j, j + width, &priority);
 		}
-	starpu_task_wait_for_all();
+	app_wait_for_all();
 }
 
 static void expect(const struct dense_problem *problem, double *y)
