@@ -7,6 +7,7 @@
 #include "sched/sched.h"
 #include <starpu_scheduler.h>
 #include <stdarg.h>
+#include <string.h>
 
 static double no_time(struct starpu_task *task, unsigned implementation)
 {
@@ -35,22 +36,40 @@ int starpu_perfmodel_unload_model(struct starpu_perfmodel *model)
 	return starpu_perfmodel_deinit(model);
 }
 
+static struct starpu_perfmodel_per_arch *entry_for(struct starpu_perfmodel *model, int implementation,
+						   va_list *list)
+{
+	struct device_cost wanted = {.next = model->state, .implementation = (unsigned)implementation};
+	wanted.device.type = va_arg(*list, enum starpu_worker_archtype);
+	wanted.device.devid = va_arg(*list, int);
+	wanted.device.ncores = va_arg(*list, int);
+	struct device_cost *cost = model->state;
+	while (cost && (cost->implementation != wanted.implementation ||
+			memcmp(&cost->device, &wanted.device, sizeof wanted.device) != 0))
+		cost = cost->next;
+	if (!cost)
+		model->state = cost = memcpy(or_die(malloc(sizeof wanted)), &wanted, sizeof wanted);
+	return &cost->entry;
+}
+
 int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *model, int implementation,
 						   starpu_perfmodel_per_arch_cost_function function, ...)
 {
-	struct device_cost *cost = malloc(sizeof *cost);
-	if (!cost)
-		return -ENOMEM;
-	*cost = (struct device_cost){
-		.next = model->state, .implementation = (unsigned)implementation, .function = function};
 	va_list list;
 	va_start(list, function);
-	cost->device.type = va_arg(list, enum starpu_worker_archtype);
-	cost->device.devid = va_arg(list, int);
-	cost->device.ncores = va_arg(list, int);
+	entry_for(model, implementation, &list)->cost_function = function;
 	va_end(list);
-	model->state = cost;
 	return 0;
+}
+
+struct starpu_perfmodel_per_arch *starpu_perfmodel_get_model_per_devices(struct starpu_perfmodel *model,
+									 int implementation, ...)
+{
+	va_list list;
+	va_start(list, implementation);
+	struct starpu_perfmodel_per_arch *entry = entry_for(model, implementation, &list);
+	va_end(list);
+	return entry;
 }
 
 struct starpu_perfmodel_arch *starpu_worker_get_perf_archtype(int workerid, unsigned context)

@@ -21,6 +21,10 @@ typedef struct CUstream_st *starpu_cudaStream_t;
 
 /* How to copy a replica from interface `from` to the allocated interface `to`. A method returns 0, or -EAGAIN
  * if the copy is only enqueued. It must not wait for tasks or call functions that take a handle. */
+/* The type of a method for hardware or a feature that Orrery lacks. It is never called. Such fields keep
+ * StarPU's places, for C++ initialisers. */
+typedef int (*orrery_unused_method_t)(void *from, unsigned from_node, void *to, unsigned to_node);
+
 struct starpu_data_copy_methods {
 	/* Optional: whether a direct copy is possible. If not, the data goes through main memory. */
 	int (*can_copy)(void *from, unsigned from_node, void *to, unsigned to_node, unsigned handling_node);
@@ -28,23 +32,29 @@ struct starpu_data_copy_methods {
 	/* Optional: methods for one pair of node kinds. */
 	int (*ram_to_ram)(void *from, unsigned from_node, void *to, unsigned to_node);
 	int (*ram_to_cuda)(void *from, unsigned from_node, void *to, unsigned to_node);
+	orrery_unused_method_t ram_to_hip;
 	int (*ram_to_opencl)(void *from, unsigned from_node, void *to, unsigned to_node);
+	orrery_unused_method_t ram_to_max_fpga;
 	int (*cuda_to_ram)(void *from, unsigned from_node, void *to, unsigned to_node);
 	int (*cuda_to_cuda)(void *from, unsigned from_node, void *to, unsigned to_node);
+	orrery_unused_method_t hip_to_ram, hip_to_hip;
 	int (*opencl_to_ram)(void *from, unsigned from_node, void *to, unsigned to_node);
 	int (*opencl_to_opencl)(void *from, unsigned from_node, void *to, unsigned to_node);
+	orrery_unused_method_t max_fpga_to_ram;
 	int (*ram_to_cuda_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				 starpu_cudaStream_t stream);
 	int (*cuda_to_ram_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				 starpu_cudaStream_t stream);
 	int (*cuda_to_cuda_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				  starpu_cudaStream_t stream);
+	orrery_unused_method_t ram_to_hip_async, hip_to_ram_async, hip_to_hip_async;
 	int (*ram_to_opencl_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				   struct _cl_event **event);
 	int (*opencl_to_ram_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				   struct _cl_event **event);
 	int (*opencl_to_opencl_async)(void *from, unsigned from_node, void *to, unsigned to_node,
 				      struct _cl_event **event);
+	orrery_unused_method_t ram_to_max_fpga_async, max_fpga_to_ram_async;
 
 	/* The method for all pairs: it passes `async_data` on to starpu_interface_copy() and its kin. */
 	int (*any_to_any)(void *from, unsigned from_node, void *to, unsigned to_node, void *async_data);
@@ -77,6 +87,7 @@ struct starpu_data_interface_ops {
 	/* Never called: freed memory is reused below the level of interfaces. */
 	void (*cache_data_on_node)(void *cached, void *replica, unsigned node);
 	void (*reuse_data_on_node)(void *replica, const void *cached, unsigned node);
+	orrery_unused_method_t map_data, unmap_data, update_map;
 	/* Optional: prepares a new, zeroed interface. */
 	void (*init)(void *replica);
 	const struct starpu_data_copy_methods *copy_methods;
@@ -100,8 +111,10 @@ struct starpu_data_interface_ops {
 	enum starpu_data_interface_id interfaceid;
 	/* The size of the interface struct. */
 	size_t interface_size;
-	/* Has no effect, as for cache_data_on_node. */
+	/* These three have no effect. */
+	char is_multiformat;
 	char dontcache;
+	struct starpu_multiformat_data_interface_ops *(*get_mf_ops)(void *replica);
 	/* Optional: serialisation, as starpu_data_pack_node() and its kin describe it. */
 	int (*pack_data)(starpu_data_handle_t handle, unsigned node, void **buffer, starpu_ssize_t *size);
 	int (*peek_data)(starpu_data_handle_t handle, unsigned node, void *buffer, size_t size);

@@ -33,6 +33,11 @@ typedef double (*starpu_perfmodel_per_arch_cost_function)(struct starpu_task *ta
 							  struct starpu_perfmodel_arch *arch,
 							  unsigned implementation);
 
+/* What a model of type STARPU_PER_ARCH holds for one device and implementation. */
+struct starpu_perfmodel_per_arch {
+	starpu_perfmodel_per_arch_cost_function cost_function;
+};
+
 struct starpu_perfmodel {
 	enum starpu_perfmodel_type type;
 	double (*cost_function)(struct starpu_task *task, unsigned implementation);
@@ -61,6 +66,9 @@ int starpu_perfmodel_unload_model(struct starpu_perfmodel *model);
 /* The arguments that follow are a worker type, a device id, a count of cores, and -1. */
 int starpu_perfmodel_set_per_devices_cost_function(struct starpu_perfmodel *model, int implementation,
 						   starpu_perfmodel_per_arch_cost_function function, ...);
+/* The same list. Returns that device's entry, which it makes if need be. */
+struct starpu_perfmodel_per_arch *starpu_perfmodel_get_model_per_devices(struct starpu_perfmodel *model,
+									 int implementation, ...);
 struct starpu_perfmodel_arch *starpu_worker_get_perf_archtype(int workerid, unsigned context);
 /* Adds a measurement of the program's own. */
 void starpu_perfmodel_update_history(struct starpu_perfmodel *model, struct starpu_task *task,

@@ -86,6 +86,8 @@ struct starpu_codelet {
 	unsigned color;
 	void (*callback_func)(void *); /* for tasks that have none of their own */
 	int flags;
+	starpu_cpu_func_t hip_funcs[STARPU_MAXIMPLEMENTATIONS]; /* never called: there are no HIP workers */
+	char hip_flags[STARPU_MAXIMPLEMENTATIONS];
 };
 
 /* A codelet that runs nowhere. */

@@ -32,6 +32,9 @@ unsigned starpu_cpu_worker_get_count(void);
 unsigned starpu_cuda_worker_get_count(void);
 unsigned starpu_opencl_worker_get_count(void);
 int starpu_worker_get_count_by_type(enum starpu_worker_archtype type);
+/* Every worker is in this process, so these counts of remote ones are 0. */
+#define starpu_mpi_ms_worker_get_count() 0U
+#define starpu_tcpip_ms_worker_get_count() 0U
 
 /* The calling worker's id, or -1 on any other thread, where the _check form is an error. */
 int starpu_worker_get_id(void);

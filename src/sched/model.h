@@ -87,7 +87,7 @@ struct device_cost {
 	struct device_cost *next;
 	struct starpu_perfmodel_device device;
 	unsigned implementation;
-	starpu_perfmodel_per_arch_cost_function function;
+	struct starpu_perfmodel_per_arch entry;
 };
 
 /* The implementation that a worker should run: one not yet measured, else the fastest. */

@@ -42,8 +42,8 @@ function_for(const struct starpu_perfmodel *model, const struct worker_info *wor
 {
 	for (const struct device_cost *cost = model->state; cost; cost = cost->next)
 		if (cost->device.type == worker->kind && cost->device.devid == worker->device.devid &&
-		    cost->implementation == implementation)
-			return cost->function;
+		    cost->implementation == implementation && cost->entry.cost_function)
+			return cost->entry.cost_function;
 	return model->arch_cost_function;
 }
 
