@@ -19,6 +19,11 @@ static void change_family(struct batch *batch, handle_t *handle, const struct re
 			change_family(batch, plan_of(link)->children[i], methods, write_through);
 }
 
+static struct starpu_codelet *runnable(struct starpu_codelet *cl)
+{
+	return cl && cl->where == STARPU_NOWHERE ? &codelet_idle : cl;
+}
+
 void starpu_data_set_reduction_methods_with_args(starpu_data_handle_t handle, struct starpu_codelet *combine,
 						 void *combine_arg, struct starpu_codelet *initialise,
 						 void *initialise_arg)
@@ -30,7 +35,9 @@ void starpu_data_set_reduction_methods_with_args(starpu_data_handle_t handle, st
 	struct batch batch;
 	batch_open(&batch);
 	change_family(&batch, handle,
-		      &(struct reduction_methods){combine, initialise, combine_arg, initialise_arg}, NULL);
+		      &(struct reduction_methods){runnable(combine), runnable(initialise), combine_arg,
+						  initialise_arg},
+		      NULL);
 	batch_close(&batch);
 }
 

@@ -11,6 +11,18 @@
 
 int (*task_resubmit)(struct starpu_task *task);
 
+static void do_nothing(void **buffers, void *arg)
+{
+	(void)buffers;
+	(void)arg;
+}
+
+struct starpu_codelet codelet_idle = {.cpu_funcs = {do_nothing},
+				      .cuda_funcs = {do_nothing},
+				      .opencl_funcs = {do_nothing},
+				      .nbuffers = STARPU_VARIABLE_NBUFFERS,
+				      .name = "nowhere"};
+
 void task_init(struct starpu_task *task)
 {
 	static const struct starpu_task blank = STARPU_TASK_INITIALIZER;
@@ -65,6 +77,11 @@ int task_locate(struct job *job, const char *call)
 	uint32_t where = !cl ? 0 : task->where != -1 ? (uint32_t)task->where : cl->where ? cl->where : kinds;
 	job->priority = task->priority;
 	job->nodes = machine_nodes_where(where & kinds);
+	if (where == STARPU_NOWHERE && cl->specific_nodes) {
+		uint32_t cpus = machine_nodes_where(kind_mask(STARPU_CPU_WORKER));
+		job->cl = &codelet_idle;
+		job->nodes = cpus ? cpus : machine_nodes_where(UINT32_MAX);
+	}
 	if (!cl || where == STARPU_NOWHERE)
 		return 0;
 	job->flags |= codelet_job_flags(cl) | (task->workerids_len ? JOB_RESTRICTED : 0) |
@@ -226,7 +243,7 @@ static void (*callback_of(const struct job *job))(void *)
 {
 	if (job->task->callback_func || !job->cl || (job->flags & JOB_RELEASED))
 		return job->task->callback_func;
-	return job->cl->callback_func;
+	return (job->cl == &codelet_idle ? job->task->cl : job->cl)->callback_func;
 }
 
 void task_finish(struct job *job)

@@ -4,6 +4,9 @@
 
 #include "graph/job.h"
 
+/* Stands in for a codelet that runs nowhere, when its accesses must still take effect on the data. */
+extern struct starpu_codelet codelet_idle;
+
 void task_init(struct starpu_task *task);
 /* Returns null if out of memory. */
 struct starpu_task *task_create(void);

@@ -8,7 +8,8 @@
 
 ORRERY_BEGIN_DECLS
 
-/* Masks for `where`. A task that runs NOWHERE only orders other tasks. */
+/* Masks for `where`. A task that runs NOWHERE only orders other tasks and, with specific_nodes, moves its
+ * data. */
 #define STARPU_NOWHERE (1ULL << 0)
 #define STARPU_WORKER_TO_MASK(type) (1ULL << ((type) + 1))
 #define STARPU_CPU STARPU_WORKER_TO_MASK(STARPU_CPU_WORKER)

@@ -119,6 +119,32 @@ START_TEST(a_policy_can_prefetch_and_choose_the_worker)
 }
 END_TEST
 
+static double cost_of_three(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
+			    unsigned implementation)
+{
+	(void)task;
+	(void)arch;
+	(void)implementation;
+	return 3;
+}
+
+START_TEST(a_cost_function_can_be_set_through_its_entry)
+{
+	struct starpu_perfmodel model = {.type = STARPU_PER_ARCH};
+	struct starpu_codelet codelet = {.cpu_funcs = {count_up_in_codelet}, .model = &model};
+	starpu_perfmodel_init(&model);
+	struct starpu_perfmodel_per_arch *entry =
+		starpu_perfmodel_get_model_per_devices(&model, 0, STARPU_CPU_WORKER, 0, 1, -1);
+	ck_assert_ptr_eq(starpu_perfmodel_get_model_per_devices(&model, 0, STARPU_CPU_WORKER, 0, 1, -1),
+			 entry);
+	entry->cost_function = cost_of_three;
+	struct starpu_task *task = starpu_task_build(&codelet, 0);
+	ck_assert_double_eq(starpu_task_worker_expected_length(task, (unsigned)cpu_worker(), 0, 0), 3);
+	starpu_task_destroy(task);
+	starpu_perfmodel_deinit(&model);
+}
+END_TEST
+
 static const int bucket_order[] = {2, 0, 1};
 
 static void set_cpu_order(unsigned context)
@@ -212,8 +238,9 @@ END_TEST
 __attribute__((constructor)) static void add_tests(void)
 {
 	suite_add("own-policy", EVERYWHERE, a_policy_that_never_wakes_still_places_every_task, NULL);
-	suite_add("own-policy", ON_CPUS, workers_sleep_while_a_policy_holds_its_tasks,
-		  heteroprio_visits_buckets_in_the_given_order, NULL);
+	suite_add("own-policy", ON_CPUS, a_cost_function_can_be_set_through_its_entry,
+		  workers_sleep_while_a_policy_holds_its_tasks, heteroprio_visits_buckets_in_the_given_order,
+		  NULL);
 	suite_add("own-policy", ON_DEVICES, a_task_goes_on_from_a_worker_that_cannot_run_it,
 		  a_policy_can_prefetch_and_choose_the_worker, a_slow_kind_takes_only_from_a_long_bucket,
 		  NULL);

@@ -49,6 +49,27 @@ START_TEST(tiles_of_two_filters_gather_into_their_matrix)
 }
 END_TEST
 
+/* The manual's way to switch between two registrations of the same memory. */
+START_TEST(a_task_that_runs_nowhere_brings_data_to_its_nodes)
+{
+	static struct starpu_codelet swap = {.where = STARPU_NOWHERE,
+					     .nbuffers = 2,
+					     .modes = {STARPU_RW, STARPU_W},
+					     .specific_nodes = 1,
+					     .nodes = {STARPU_MAIN_RAM, STARPU_MAIN_RAM}};
+	struct datum *whole = datum_vector(50);
+	struct datum view = *whole;
+	starpu_vector_data_register(&view.handle, STARPU_MAIN_RAM, (uintptr_t)whole->words, whole->nx,
+				    sizeof *whole->words);
+	starpu_data_invalidate(view.handle);
+	mix_on(device_worker(), NULL, whole, STARPU_RW);
+	ck_assert_int_eq(starpu_task_insert(&swap, STARPU_RW, whole->handle, STARPU_W, view.handle, 0), 0);
+	datum_visit(&view, STARPU_R);
+	starpu_data_unregister(view.handle);
+	datum_finish(whole);
+}
+END_TEST
+
 START_TEST(plans_switch_by_themselves)
 {
 	struct datum *matrix = new_matrix(30, 31);
@@ -207,7 +228,8 @@ END_TEST
 __attribute__((constructor)) static void add_tests(void)
 {
 	suite_add("partition", EVERYWHERE, tiles_of_two_filters_gather_into_their_matrix,
-		  plans_switch_by_themselves, shadowed_children_read_their_neighbours, NULL);
+		  a_task_that_runs_nowhere_brings_data_to_its_nodes, plans_switch_by_themselves,
+		  shadowed_children_read_their_neighbours, NULL);
 #ifdef ORRERY
 	suite_add("partition", EVERYWHERE, what_no_child_covers_keeps_its_value, NULL);
 	suite_add("partition", ON_DEVICES, switching_on_a_device_copies_and_allocates_nothing, NULL);

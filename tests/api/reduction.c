@@ -31,6 +31,18 @@ START_TEST(every_worker_contributes_to_a_reduction)
 }
 END_TEST
 
+START_TEST(an_initialiser_may_run_nowhere)
+{
+	static struct starpu_codelet nowhere = {.where = STARPU_NOWHERE, .nbuffers = 1, .modes = {STARPU_W}};
+	struct datum *datum = datum_vector(4);
+	starpu_data_set_reduction_methods(datum->handle, &mix_absorbing, &nowhere);
+	starpu_data_invalidate(datum->handle);
+	ck_assert_int_eq(starpu_data_acquire(datum->handle, STARPU_R), 0);
+	starpu_data_release(datum->handle);
+	datum_finish(datum);
+}
+END_TEST
+
 static void meet(void *arrived)
 {
 	count_up(arrived);
@@ -120,6 +132,7 @@ __attribute__((constructor)) static void add_tests(void)
 	suite_add("reduction", ON_CPUS, contributions_are_made_at_the_same_time, NULL);
 	suite_add("reduction", EVERYWHERE, reading_no_value_runs_the_initialiser, NULL);
 	suite_add_loop("reduction", EVERYWHERE, a_copy_is_ordered_like_a_task, 2);
+	suite_add("reduction", ON_CPUS, an_initialiser_may_run_nowhere, NULL);
 #ifdef ORRERY
 	suite_add("reduction", ON_DEVICES, write_through_keeps_its_nodes_current, NULL);
 	suite_add("reduction", EVERYWHERE, a_reduction_works_with_consistency_off, NULL);
