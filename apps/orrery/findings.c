@@ -195,7 +195,7 @@ static void check_copies(struct review *review)
 		    "Pageable memory limits the bus",
 		    "Allocate the data with starpu_malloc, or pin it with starpu_memory_pin before "
 		    "registering it.",
-		    "%s that were not pinned went from %s at %.1f GB/s, which took %.0f%% of the run.",
+		    "%s that were not pinned went from %s at %.3g GB/s, which took %.0f%% of the run.",
 		    byte_size((double)link->pageable_bytes).text, link_title(review->run, pageable).text,
 		    (double)link->pageable_bytes / link->pageable_time,
 		    100 * link->pageable_time / review->length);
@@ -205,7 +205,7 @@ static void check_copies(struct review *review)
 		    "Do more work on each byte: use larger tiles, keep data registered between steps, and "
 		    "declare "
 		    "data that a task overwrites as STARPU_W.",
-		    "For %.0f%% of the run, %s waited for data. The busiest link, %s, moved %s at %.1f GB/s.",
+		    "For %.0f%% of the run, %s waited for data. The busiest link, %s, moved %s at %.3g GB/s.",
 		    100 * review->idle[RUN_COPIES], review->main_name, link_title(review->run, busiest).text,
 		    byte_size((double)link->bytes).text, ratio((double)link->bytes, link->busy));
 }
@@ -272,9 +272,9 @@ static void check_predictions(struct review *review)
 			}
 		}
 	/* With one class of worker, a wrong prediction sends no task to the wrong one. */
-	if (worst && run->class_count > 1)
-		add(review, fmin(weight, 1 - run_lower_bound(run) / review->length) / 2,
-		    "Predictions are off",
+	double distance = 1 - run_lower_bound(run) / review->length;
+	if (worst && run->class_count > 1 && distance >= NOTABLE)
+		add(review, fmin(weight, distance) / 2, "Predictions are off",
 		    "Give the codelet a starpu_perfmodel with a symbol, so that later runs start from what "
 		    "this "
 		    "one measured. If its time depends on its arguments, set the model's footprint or "

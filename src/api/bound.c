@@ -42,7 +42,7 @@ static struct run *read_window(const char *call)
 	int fd = tracing_file();
 	require(fd < 0 ? fd : 0);
 	stop_recording_if_idle();
-	recorder_calibrate();
+	recorder_settle();
 	int64_t until = window.until ? window.until : clock_now();
 	struct run_source source = {&fd, 1, (uint64_t)(window.from ? window.from : until), (uint64_t)until};
 	struct run_error error;

@@ -12,8 +12,8 @@ struct mark {
 	uint64_t number;
 	double time;
 	struct timer timer;
-	bool observed;
-	struct lap lap;            /* if it is */
+	bool observed, rides;
+	struct lap lap;            /* if it is observed */
 	void *plain, *start, *end; /* events, made on first use; a timed mark uses the last two */
 };
 
@@ -40,7 +40,7 @@ static struct mark *spare_mark(struct lane *lane, struct timer timer)
 	else
 		mark = or_die(calloc(1, sizeof *mark));
 	mark->timer = timer;
-	mark->observed = false;
+	mark->observed = mark->rides = false;
 	return mark;
 }
 
@@ -53,30 +53,43 @@ static void record(struct lane *lane, struct mark *mark)
 	if (!device_failed(lane->device))
 		lane->device->driver->record(lane, timed ? &mark->end : &mark->plain, timed);
 	if (mark->observed)
-		stopwatch_issued(lane, &mark->lap, mark->number);
+		stopwatch_issued(lane, &mark->lap);
 	list_append(&lane->marks, &mark->link);
 	store_relaxed(&lane->marked, mark->number);
 }
 
 static void mark_through(struct lane *lane, uint64_t number)
 {
-	if (load_relaxed(&lane->marked) < number)
-		record(lane, spare_mark(lane, (struct timer){0}));
+	if (load_relaxed(&lane->marked) >= number)
+		return;
+	struct mark *mark = spare_mark(lane, (struct timer){0});
+	mark->observed = stopwatch_unload(lane, &mark->lap);
+	record(lane, mark);
+}
+
+/* Before anything but another rider goes into the stream. */
+static void mark_riders(struct lane *lane)
+{
+	if (lane->stopwatch.riders.count)
+		mark_through(lane, load_relaxed(&lane->issued));
 }
 
 struct mark *lane_start_timer(struct lane *lane, struct timer timer, const struct operation *observed)
 {
 	if ((!timer.record && !observed) || device_failed(lane->device))
 		return NULL;
+	if (observed)
+		anchor_drop(lane->device);
 	spin_lock(&lane->lock);
 	struct mark *mark = spare_mark(lane, timer);
+	mark->observed = observed;
+	mark->rides = !timer.record && stopwatch_can_carry(lane, observed);
+	if (!mark->rides)
+		mark_riders(lane);
+	if (observed)
+		stopwatch_begin(lane, &mark->lap, observed, timer.record);
 	spin_unlock(&lane->lock);
-	if (observed) {
-		mark->observed = true;
-		mark->lap = (struct lap){*observed, .own_start = timer.record};
-		stopwatch_begin(lane, &mark->lap);
-	}
-	if (!observed || mark->lap.own_start)
+	if (!observed || (!mark->rides && mark->lap.own_start))
 		lane->device->driver->record(lane, &mark->start, true);
 	return mark;
 }
@@ -97,6 +110,12 @@ struct fence lane_issue(struct lane *lane, double length, struct mark *timed)
 	struct fence fence = {lane, load_relaxed(&lane->issued) + 1, start + length};
 	store_relaxed(&lane->time, fence.time);
 	store_relaxed(&lane->issued, fence.number);
+	if (timed && timed->rides) {
+		list_append(&lane->spare_marks, &timed->link);
+		if (!stopwatch_carry(lane, &timed->lap))
+			mark_riders(lane);
+		timed = NULL;
+	}
 	if (timed)
 		record(lane, timed);
 	else if (fence.number - load_relaxed(&lane->marked) >= UNMARKED_COUNT ||
@@ -142,6 +161,8 @@ void lane_follow(struct lane *lane, struct fence fence)
 	uint64_t *followed = &lane->followed[fence.lane->index];
 	spin_lock(&lane->lock);
 	bool needed = *followed < fence.number;
+	if (needed)
+		mark_riders(lane);
 	store_relaxed(&lane->time, greater(load_relaxed(&lane->time), fence.time));
 	spin_unlock(&lane->lock);
 	if (!needed)

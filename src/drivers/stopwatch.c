@@ -10,12 +10,15 @@ enum {
 	/* A codelet that takes this long on the host, and returns no sooner than its kernel, has waited for
 	   it. */
 	LONGEST_LAUNCH = 20 * MICROSECOND,
+	LONGEST_RIDER = 12 * MICROSECOND,
 };
 
 /* The anchor has a stream of its own, so that nothing delays it. */
-static void anchor_drop(struct device *device)
+void anchor_drop(struct device *device)
 {
 	struct anchor *anchor = &device->anchor;
+	if (load_acquire(&anchor->event))
+		return;
 	spin_lock(&anchor->lock);
 	if (!anchor->lane) {
 		struct lane *lane = anchor->lane = or_die(aligned_alloc(_Alignof(struct lane), sizeof *lane));
@@ -43,24 +46,77 @@ void anchor_close(struct device *device)
 	free(anchor->lane);
 }
 
-void stopwatch_begin(struct lane *lane, struct lap *lap)
+static bool follows_directly(const struct lane *lane)
 {
-	struct stopwatch *watch = &lane->stopwatch;
-	if (!load_acquire(&lane->device->anchor.event))
-		anchor_drop(lane->device);
-	lap->began = clock_now();
-	lap->own_start |= !watch->open_number || watch->open_number != load_relaxed(&lane->issued) ||
-			  lap->began - watch->open_since > BACK_TO_BACK;
-	watch->staged = false;
+	return lane->stopwatch.open_number && lane->stopwatch.open_number == load_relaxed(&lane->issued);
 }
 
-void stopwatch_issued(struct lane *lane, struct lap *lap, uint64_t number)
+/* Profiling wants each task's own times. */
+bool stopwatch_can_carry(const struct lane *lane, const struct operation *operation)
+{
+	return operation->worker == NO_WORKER && operation->event.kind && operation->event.length > 0 &&
+	       operation->event.length <= LONGEST_RIDER && follows_directly(lane);
+}
+
+void stopwatch_begin(struct lane *lane, struct lap *lap, const struct operation *operation, bool exact)
+{
+	lap->operation = *operation;
+	lap->began = clock_now();
+	lap->own_start =
+		exact || !follows_directly(lane) || lap->began - lane->stopwatch.open_since > BACK_TO_BACK;
+	lap->riders.count = 0;
+	lane->stopwatch.staged = false;
+}
+
+bool stopwatch_carry(struct lane *lane, const struct lap *lap)
 {
 	struct stopwatch *watch = &lane->stopwatch;
-	watch->open_number = number;
+	struct trace_event *rider = &watch->riders.events[watch->riders.count++];
+	*rider = lap->operation.event;
+	rider->time = (uint64_t)lap->began;
+	watch->open_number = load_relaxed(&lane->issued);
+	return watch->riders.count < MOST_RIDERS;
+}
+
+bool stopwatch_unload(struct lane *lane, struct lap *lap)
+{
+	struct riders *riders = &lane->stopwatch.riders;
+	if (!riders->count)
+		return false;
+	*lap = (struct lap){.began = (int64_t)riders->events[0].time, .riders = *riders};
+	riders->count = 0;
+	return true;
+}
+
+void stopwatch_issued(struct lane *lane, struct lap *lap)
+{
+	struct stopwatch *watch = &lane->stopwatch;
+	watch->open_number = load_relaxed(&lane->issued);
 	watch->open_since = lap->issued = clock_now();
-	if (watch->staged)
+	if (!lap->riders.count && watch->staged)
 		lap->operation.event.flags |= TRACE_PAGEABLE;
+}
+
+/* Each rider starts once it has been launched and the one before it has ended. They are then squeezed to fit
+ * before `end`, or stretched if they held up the event that was recorded at `lap->issued`. */
+static void report_riders(struct lap *lap, int64_t previous_end, int64_t end)
+{
+	int64_t first = lap->began > previous_end ? lap->began : previous_end;
+	int64_t expected_end = first;
+	struct trace_event *riders = lap->riders.events;
+	for (struct trace_event *rider = riders; rider < riders + lap->riders.count; rider++) {
+		if ((int64_t)rider->time < expected_end)
+			rider->time = (uint64_t)expected_end;
+		expected_end = (int64_t)rider->time + (int64_t)rider->length;
+	}
+	if (end < lap->issued + LONGEST_RIDER && end > expected_end)
+		end = expected_end;
+	double scale = end > first ? (double)(end - first) / (double)(expected_end - first + 1) : 0;
+	for (struct trace_event *rider = riders; rider < riders + lap->riders.count; rider++) {
+		rider->time = (uint64_t)first + (uint64_t)(scale * (double)(rider->time - (uint64_t)first));
+		rider->length *= (float)scale;
+		recorder_put(*rider);
+	}
 }
 
 /* When the operation started on the host's clock, after correcting the skew if need be. */
@@ -92,6 +148,11 @@ double stopwatch_read(struct lane *lane, struct lap *lap, void *start, void **en
 
 	int64_t ns = (int64_t)(length * MICROSECOND);
 	int64_t offset = (int64_t)(watch->at * MICROSECOND) - ns;
+	if (lap->riders.count) {
+		int64_t previous_end = load_relaxed(&lane->device->anchor.moment) + offset;
+		report_riders(lap, previous_end, previous_end + ns);
+		return length;
+	}
 	int64_t moment = place(&lane->device->anchor, lap, offset, ns);
 	int64_t ended = load_relaxed(&lane->device->anchor.moment) + offset + ns;
 	if (lap->operation.event.kind == TRACE_RUN && lap->issued - lap->began > LONGEST_LAUNCH &&

@@ -3,16 +3,22 @@
  * Devices only tell the time between two events. So each has an anchor, an event whose moment on the host is
  * known, and each lane measures every event from the one before it, back to the anchor. The two clocks drift;
  * a skew that all lanes share is corrected whenever an operation would otherwise seem to start before it was
- * enqueued, or to end after it was seen to. */
+ * enqueued, or to end after it was seen to.
+ *
+ * An event costs about as much as the shortest kernels. Those that follow one another on a lane are "riders":
+ * they share the lane's next mark, and are spread between two events by their launches and expected lengths.
+ */
 #ifndef DRIVERS_STOPWATCH_H
 #define DRIVERS_STOPWATCH_H
 
 #include "trace/observe.h"
 
+enum { MOST_RIDERS = 32 };
+
 struct device;
 struct lane;
 
-/* A device's. Like the next, it starts as zeros. */
+/* A device's. Like the next two, it starts as zeros. */
 struct anchor {
 	struct spinlock lock;
 	struct lane *lane;
@@ -20,34 +26,50 @@ struct anchor {
 	_Atomic int64_t moment; /* with the skew */
 };
 
-/* A lane's. */
-struct stopwatch {
-	/* For the thread that enqueues. */
-	uint64_t
-		open_number; /* the last operation, while its end may serve as the next one's start; else 0 */
-	int64_t open_since;
-	bool staged; /* the copy being enqueued touches pageable memory */
+/* Each has the moment of its launch as its time, and its expected length. */
+struct riders {
+	unsigned count;
+	struct trace_event events[MOST_RIDERS];
+};
 
-	/* Under the lane's lock. */
-	void *event; /* the end of the last operation read, or null */
+/* A lane's, under its lock. */
+struct stopwatch {
+	uint64_t open_number; /* the last operation, if it was observed and nothing has come after it; else 0
+			       */
+	int64_t open_since;
+	bool staged; /* the copy being enqueued touches pageable memory; for the thread that enqueues it */
+	struct riders riders;
+
+	void *event; /* the end of the last lap read, or null */
 	double at;   /* microseconds from the anchor to it */
 };
 
-/* One operation's. */
+/* What one mark times: an operation, or riders. */
 struct lap {
 	struct operation operation;
 	int64_t began, issued; /* when the host started and finished enqueuing it */
 	bool own_start;        /* it has a start event */
+	struct riders riders;
 };
 
-/* Before and after the operation is enqueued. */
-void stopwatch_begin(struct lane *lane, struct lap *lap);
-void stopwatch_issued(struct lane *lane, struct lap *lap, uint64_t number);
-/* Once it has completed: reports it, and returns its microseconds or a negative number. The lane keeps the
- * end event, and leaves another, or null, in its place. */
-double stopwatch_read(struct lane *lane, struct lap *lap, void *start, void **end);
-
+/* Before the first of the calls below, each of which needs the lane's lock. */
+void anchor_drop(struct device *device);
 /* After the lanes have been closed. */
 void anchor_close(struct device *device);
+
+/* Whether the next operation can be a rider. */
+bool stopwatch_can_carry(const struct lane *lane, const struct operation *operation);
+/* Before an operation is enqueued. `exact` asks for a start event in any case. */
+void stopwatch_begin(struct lane *lane, struct lap *lap, const struct operation *operation, bool exact);
+/* After it: it becomes a rider, and this returns whether there is room for another; or its end is recorded.
+ */
+bool stopwatch_carry(struct lane *lane, const struct lap *lap);
+void stopwatch_issued(struct lane *lane, struct lap *lap);
+/* Moves the riders into a lap whose end is about to be recorded. Returns false if there are none. */
+bool stopwatch_unload(struct lane *lane, struct lap *lap);
+
+/* Once a lap has completed: reports it, and returns its microseconds or a negative number. The lane keeps the
+ * end event, and leaves another, or null, in its place. */
+double stopwatch_read(struct lane *lane, struct lap *lap, void *start, void **end);
 
 #endif

@@ -1,7 +1,7 @@
 /* The layout of a trace file, in the byte order of the machine that wrote it.
  *
  * A header is followed by chunks, each at a multiple of TRACE_ALIGNMENT, with zeros between them. Every
- * recording thread owns one live chunk: an array of events that stays mapped, so that the kernel keeps it
+ * recording thread holds a live chunk: an array of events that stays mapped, so that the kernel keeps it
  * whatever ends the process. When it is full its events are appended to the file as a packed chunk, and it
  * starts again with the next sequence number. A process killed between those two steps leaves a packed chunk,
  * whole or not, with the sequence number of its live chunk; readers skip it. */
@@ -21,8 +21,8 @@ enum {
 	TRACE_LIVE_MAGIC = 0x4556494c,
 	TRACE_PACKED_MAGIC = 0x4b434150,
 	TRACE_CHUNK_EVENTS = 2047, /* with its header, a live chunk has 64 KiB */
-	TRACE_MAX_THREADS = 4096,  /* that record at the same time */
-	TRACE_MAX_TEXT = 255,      /* longer names are cut */
+	TRACE_MAX_BUFFERS = 4096,
+	TRACE_MAX_TEXT = 255, /* longer names are cut */
 	TRACE_MAX_WORKERS = 1024,
 	TRACE_MAX_NODES = 64,
 };
@@ -45,7 +45,7 @@ struct trace_header {
 
 struct trace_chunk {
 	uint32_t magic;
-	uint32_t thread;
+	uint32_t buffer; /* the number of the live chunk */
 	/* The sequence number in the high half and the count of events in the low: one store changes both. */
 	_Atomic uint64_t fill;
 	uint64_t packed_bytes;

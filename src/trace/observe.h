@@ -33,7 +33,7 @@ bool observer_set(enum observer observer, bool on);
 
 /* A task or a copy, from when it is launched until its times are known. */
 struct operation {
-	struct trace_event event; /* of kind 0 if it is not to be recorded */
+	struct trace_event event; /* of kind 0 if it is not to be recorded; its length is a guess, or 0 */
 	int worker;               /* whose tally it goes in, or NO_WORKER */
 	double flops;
 	struct starpu_profiling_task_info *info; /* or null */

@@ -1,11 +1,13 @@
 /* The per-thread buffers of a trace, and the file that they live in and drain to. See format.h.
  *
- * Memory is bounded by the threads that record at one time: a thread that ends hands its buffer on. */
+ * A thread swaps a full buffer for a spare one, and a writer thread drains it. With no spare it drains its
+ * own. Memory is bounded by the threads that record at one time: a thread that ends hands its buffer on. */
 #include "trace/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +19,13 @@
 enum {
 	LIVE_BYTES = sizeof(struct trace_chunk) + TRACE_CHUNK_EVENTS * sizeof(struct trace_event),
 	KNOWN_TEXTS = 256,
+	MOST_SPARES = 8,
 };
 
 struct buffer {
 	struct buffer *next;
 	struct trace_chunk *live;
-	bool taken;
+	enum { SPARE, TAKEN, FULL } state;
 	struct known_text {
 		uint64_t hash;
 		uint32_t number;
@@ -37,12 +40,17 @@ static struct {
 	struct trace_header *header;
 	uint64_t end, limit;
 	struct buffer *buffers;
-	uint32_t buffer_count;
+	uint32_t buffer_count, taken_count;
+	pthread_cond_t filled, drained;
+	pthread_t writer;
+	bool has_writer;
 	pthread_key_t owner; /* each thread's buffer */
 	_Atomic uint32_t texts;
 	atomic_bool open, failed; /* a thread that finds it open sees the rest set up */
 	void (*on_failure)(int error);
-} recorder = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} recorder = {.lock = PTHREAD_MUTEX_INITIALIZER,
+	      .filled = PTHREAD_COND_INITIALIZER,
+	      .drained = PTHREAD_COND_INITIALIZER};
 
 THREAD_LOCAL struct recorder_cursor recorder_cursor;
 unsigned recorder_session = 1;
@@ -103,9 +111,19 @@ static void calibrate(void)
 	header->ns_per_tick = (double)(ns - header->origin_ns) / (double)(ticks - header->origin_ticks);
 }
 
-void recorder_calibrate(void)
+static struct buffer *find_buffer(unsigned state)
+{
+	struct buffer *buffer = recorder.buffers;
+	while (buffer && buffer->state != state)
+		buffer = buffer->next;
+	return buffer;
+}
+
+void recorder_settle(void)
 {
 	pthread_mutex_lock(&recorder.lock);
+	while (find_buffer(FULL))
+		pthread_cond_wait(&recorder.drained, &recorder.lock);
 	calibrate();
 	pthread_mutex_unlock(&recorder.lock);
 }
@@ -113,8 +131,10 @@ void recorder_calibrate(void)
 static void hand_on(void *buffer)
 {
 	pthread_mutex_lock(&recorder.lock);
-	if (recorder_cursor.session == recorder_session)
-		((struct buffer *)buffer)->taken = false;
+	if (recorder_cursor.session == recorder_session) {
+		((struct buffer *)buffer)->state = SPARE;
+		recorder.taken_count--;
+	}
 	recorder_cursor.session = 0;
 	pthread_mutex_unlock(&recorder.lock);
 }
@@ -167,6 +187,13 @@ void recorder_set_rank(uint32_t rank, int64_t clock_offset)
 void recorder_close(void)
 {
 	pthread_mutex_lock(&recorder.lock);
+	recorder.open = false;
+	pthread_cond_signal(&recorder.filled);
+	pthread_mutex_unlock(&recorder.lock);
+	if (recorder.has_writer)
+		pthread_join(recorder.writer, NULL);
+	pthread_mutex_lock(&recorder.lock);
+	recorder.has_writer = false;
 	calibrate();
 	if (!recorder.failed) {
 		recorder.header->file_bytes = recorder.end;
@@ -179,16 +206,15 @@ void recorder_close(void)
 		munmap(buffer->live, LIVE_BYTES);
 		free(buffer);
 	}
-	recorder.buffer_count = 0;
+	recorder.buffer_count = recorder.taken_count = 0;
 	pthread_key_delete(recorder.owner);
-	recorder.open = false;
 	recorder_session++;
 	pthread_mutex_unlock(&recorder.lock);
 }
 
 static struct buffer *new_buffer(void)
 {
-	if (recorder.buffer_count == TRACE_MAX_THREADS) {
+	if (recorder.buffer_count == TRACE_MAX_BUFFERS) {
 		errno = EUSERS;
 		return NULL;
 	}
@@ -200,31 +226,35 @@ static struct buffer *new_buffer(void)
 		free(buffer);
 		return NULL;
 	}
-	buffer->live->thread = recorder.buffer_count++;
+	buffer->live->buffer = recorder.buffer_count++;
 	buffer->live->magic = TRACE_LIVE_MAGIC;
 	buffer->next = recorder.buffers;
 	recorder.buffers = buffer;
 	return buffer;
 }
 
+static void adopt(struct buffer *buffer)
+{
+	own = buffer;
+	own->state = TAKEN;
+	pthread_setspecific(recorder.owner, own);
+	recorder_cursor = (struct recorder_cursor){own->live, recorder_session};
+}
+
 static bool take_buffer(void)
 {
 	pthread_mutex_lock(&recorder.lock);
-	own = recorder.buffers;
-	while (own && own->taken)
-		own = own->next;
-	if (!own)
-		own = new_buffer();
-	if (own) {
-		own->taken = true;
-		pthread_setspecific(recorder.owner, own);
-		recorder_cursor = (struct recorder_cursor){own->live, recorder_session};
+	struct buffer *buffer = find_buffer(SPARE);
+	buffer = buffer ? buffer : new_buffer();
+	if (buffer) {
+		adopt(buffer);
+		recorder.taken_count++;
 	} else {
 		fail(errno);
 	}
 	calibrate();
 	pthread_mutex_unlock(&recorder.lock);
-	return own != NULL;
+	return buffer != NULL;
 }
 
 static bool drain(struct buffer *buffer)
@@ -232,7 +262,7 @@ static bool drain(struct buffer *buffer)
 	struct trace_chunk *live = buffer->live;
 	uint64_t fill = live->fill;
 	size_t packed = trace_pack((struct trace_event *)(live + 1), (uint32_t)fill, buffer->packed_bytes);
-	buffer->packed = (struct trace_chunk){TRACE_PACKED_MAGIC, live->thread, fill, packed, 0};
+	buffer->packed = (struct trace_chunk){TRACE_PACKED_MAGIC, live->buffer, fill, packed, 0};
 	size_t bytes = sizeof buffer->packed + packed;
 
 	pthread_mutex_lock(&recorder.lock);
@@ -251,12 +281,64 @@ static bool drain(struct buffer *buffer)
 	return false;
 }
 
+static void *write_buffers(void *unused)
+{
+	pthread_mutex_lock(&recorder.lock);
+	while (recorder.open) {
+		struct buffer *buffer = find_buffer(FULL);
+		if (!buffer) {
+			pthread_cond_wait(&recorder.filled, &recorder.lock);
+			continue;
+		}
+		pthread_mutex_unlock(&recorder.lock);
+		drain(buffer);
+		pthread_mutex_lock(&recorder.lock);
+		buffer->state = SPARE;
+		pthread_cond_broadcast(&recorder.drained);
+	}
+	pthread_mutex_unlock(&recorder.lock);
+	return unused;
+}
+
+/* It blocks every signal, so that those sent to the process reach the program's own threads. */
+static bool start_writer(void)
+{
+	sigset_t all;
+	sigset_t previous;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &previous);
+	recorder.has_writer = pthread_create(&recorder.writer, NULL, write_buffers, NULL) == 0;
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return recorder.has_writer;
+}
+
+static void swap_buffer(void)
+{
+	pthread_mutex_lock(&recorder.lock);
+	struct buffer *spare = find_buffer(SPARE);
+	if (!spare && recorder.buffer_count < recorder.taken_count + MOST_SPARES)
+		spare = new_buffer();
+	if (spare && (recorder.has_writer || start_writer())) {
+		own->state = FULL;
+		adopt(spare);
+	}
+	pthread_mutex_unlock(&recorder.lock);
+	pthread_cond_signal(&recorder.filled);
+}
+
+static bool has_room(uint32_t count)
+{
+	return (uint32_t)own->live->fill + count <= TRACE_CHUNK_EVENTS;
+}
+
 bool recorder_make_room(uint32_t count)
 {
 	if (!recorder.open || recorder.failed ||
 	    (recorder_cursor.session != recorder_session && !take_buffer()))
 		return false;
-	return (uint32_t)own->live->fill + count <= TRACE_CHUNK_EVENTS || drain(own);
+	if (!has_room(count))
+		swap_buffer();
+	return has_room(count) || drain(own);
 }
 
 static void put_text(const char *text, size_t length, uint32_t number)
@@ -271,6 +353,15 @@ static void put_text(const char *text, size_t length, uint32_t number)
 	own->live->fill += count;
 }
 
+/* The entry belongs to a buffer, which put_text may give away. */
+static uint32_t define_text(struct known_text *known, uint64_t hash, const char *text, size_t length)
+{
+	uint32_t number = ++recorder.texts;
+	*known = (struct known_text){hash, number};
+	put_text(text, length, number);
+	return number;
+}
+
 uint32_t recorder_text(const char *text)
 {
 	if (!text || (recorder_cursor.session != recorder_session && !recorder_make_room(0)))
@@ -281,11 +372,7 @@ uint32_t recorder_text(const char *text)
 	for (; text[length] && length < TRACE_MAX_TEXT; length++)
 		hash = (hash ^ (unsigned char)text[length]) * UINT64_C(0x100000001b3);
 	struct known_text *known = &own->texts[hash % KNOWN_TEXTS];
-	if (known->hash != hash) {
-		*known = (struct known_text){hash, ++recorder.texts};
-		put_text(text, length, known->number);
-	}
-	return known->number;
+	return known->hash == hash ? known->number : define_text(known, hash, text, length);
 }
 
 uint32_t recorder_stand_in(const void *codelet)
@@ -294,12 +381,9 @@ uint32_t recorder_stand_in(const void *codelet)
 		return 0;
 	uint64_t hash = (uintptr_t)codelet * UINT64_C(0x9e3779b97f4a7c15);
 	struct known_text *known = &own->texts[(hash >> 56) % KNOWN_TEXTS];
-	if (known->hash != hash) {
-		char text[32];
-		int length =
-			snprintf(text, sizeof text, "codelet@%05x", (unsigned)(uintptr_t)codelet % 0x100000);
-		*known = (struct known_text){hash, ++recorder.texts};
-		put_text(text, (size_t)length, known->number);
-	}
-	return known->number;
+	if (known->hash == hash)
+		return known->number;
+	char text[32];
+	int length = snprintf(text, sizeof text, "codelet@%05x", (unsigned)(uintptr_t)codelet % 0x100000);
+	return define_text(known, hash, text, (size_t)length);
 }

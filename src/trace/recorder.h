@@ -28,8 +28,8 @@ bool recorder_is_open(void);
 /* Replaces the rank, and the clock offset that the time of day gave, with what the ranks agreed on. */
 void recorder_set_rank(uint32_t rank, int64_t clock_offset);
 
-/* Brings the file's tick rate up to date, for a reader in this process. */
-void recorder_calibrate(void);
+/* Brings the file up to date, for a reader in this process. */
+void recorder_settle(void);
 
 /* The number of a text, which is recorded if this thread has not used it lately. 0 for NULL. */
 uint32_t recorder_text(const char *text);

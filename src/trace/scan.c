@@ -42,7 +42,7 @@ static size_t read_here(struct trace_scan *scan, void *into, size_t bytes)
 static bool is_chunk(const struct trace_chunk *chunk)
 {
 	return (chunk->magic == TRACE_LIVE_MAGIC || chunk->magic == TRACE_PACKED_MAGIC) &&
-	       chunk->thread < TRACE_MAX_THREADS && (uint32_t)chunk->fill <= TRACE_CHUNK_EVENTS &&
+	       chunk->buffer < TRACE_MAX_BUFFERS && (uint32_t)chunk->fill <= TRACE_CHUNK_EVENTS &&
 	       chunk->packed_bytes <= TRACE_PACKED_MAX;
 }
 
@@ -70,7 +70,7 @@ static void read_chunk(struct trace_scan *scan, const struct trace_chunk *chunk)
 {
 	uint32_t count = (uint32_t)chunk->fill;
 	uint64_t sequence = (chunk->fill >> 32) + 1;
-	uint64_t *live = &scan->live_sequence[chunk->thread];
+	uint64_t *live = &scan->live_sequence[chunk->buffer];
 	scan->next = 0;
 	if (chunk->magic == TRACE_LIVE_MAGIC) {
 		*live = sequence;

@@ -12,7 +12,7 @@ struct trace_scan {
 
 	int fd;
 	uint64_t size, offset;
-	uint64_t live_sequence[TRACE_MAX_THREADS]; /* plus one; 0 until the thread's live chunk is met */
+	uint64_t live_sequence[TRACE_MAX_BUFFERS]; /* plus one; 0 until the live chunk is met */
 	struct trace_event events[TRACE_CHUNK_EVENTS];
 	uint32_t count, next;
 	unsigned char packed[TRACE_PACKED_MAX];

@@ -3,8 +3,9 @@
 
 enum {
 	MAX_LANES = 16,
-	/* Device timers resolve about half a microsecond. A smaller overlap is not concurrency. */
+	/* Device clocks are coarse, and get corrected. A small overlap is not concurrency. */
 	JITTER_NS = 1000,
+	JITTER_SHARE = 16,
 };
 
 /* A worker or link, while the spans go by in order of their start. */
@@ -71,8 +72,9 @@ static void account_copy(struct run *run, struct owner *owner, const struct run_
 /* Puts the span in the first lane that is free, trimming it if it has to, and returns that lane. */
 static uint32_t take_lane(struct owner *owner, struct run_span *span)
 {
+	int64_t jitter = JITTER_NS + (span->end - span->start) / JITTER_SHARE;
 	uint32_t lane = 0;
-	while (lane < MAX_LANES - 1 && owner->lane_end[lane] > span->start + JITTER_NS)
+	while (lane < MAX_LANES - 1 && owner->lane_end[lane] > span->start + jitter)
 		lane++;
 	span->start = later(span->start, owner->lane_end[lane]);
 	span->end = owner->lane_end[lane] = later(span->end, span->start);

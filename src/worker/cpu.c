@@ -141,6 +141,9 @@ static void run(struct worker *self, struct job *job, bool solo)
 	if (unlikely(!direct) && !prepare(self, job))
 		return;
 	bool timed = !solo || job->entry || ++self->untimed == SOLO_SAMPLE_PERIOD;
+	/* Changing trace buffers must not count as part of the task. */
+	if (timed && observing_events())
+		recorder_make_room(1);
 	int64_t start = timed ? clock_now() : 0;
 	if (!(direct ? job_execute_on(self, job, buffers) : job_execute(self, job)))
 		return;

@@ -111,12 +111,13 @@ static bool can_release_early(const struct job *job)
 	return true;
 }
 
-static struct mark *start_timer(const struct job *job, struct lane *lane, struct timer timer,
+static struct mark *start_timer(const struct job *job, struct lane *lane, struct timer timer, double length,
 				bool asynchronous)
 {
 	if (likely(!(observing() & OBSERVER_TIMING)))
 		return lane_start_timer(lane, timer, NULL);
 	struct operation operation = observe_describe(job);
+	operation.event.length = (float)(length * MICROSECOND);
 	operation.event.flags = asynchronous ? 0 : TRACE_SYNCHRONOUS;
 	return lane_start_timer(lane, timer, &operation);
 }
@@ -135,8 +136,8 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	length = known ? length : fmax(length, depth() / 4);
 	bool timed = load_relaxed(&entry->timings[slot].estimate.count) < ESTIMATE_WINDOW ||
 		     length >= LONG_KERNEL || ++self->untimed % TIMING_PERIOD == 0;
-	struct mark *timer =
-		start_timer(job, lane, timed ? model_timer(entry, slot) : (struct timer){0}, asynchronous);
+	struct mark *timer = start_timer(job, lane, timed ? model_timer(entry, slot) : (struct timer){0},
+					 length, asynchronous);
 	this_lane = lane;
 	bool ran = job_execute(self, job);
 	this_lane = NULL;

@@ -132,6 +132,21 @@ START_TEST(a_trace_holds_tasks_copies_and_evictions_in_order)
 }
 END_TEST
 
+/* On a device that is fast enough, most of these share their events. */
+START_TEST(short_tasks_are_each_recorded_once)
+{
+	enum { TASKS = 5000 };
+	if (!start(_i))
+		return;
+	run_tasks(&empty, TASKS / 10);
+	run_tasks(&empty, TASKS - TASKS / 10);
+	struct run *run = stop();
+	ck_assert_uint_eq(run->tasks_run, TASKS);
+	ck_assert_uint_eq(run->tasks.count, TASKS);
+	run_free(run);
+}
+END_TEST
+
 START_TEST(explicit_dependencies_and_tags_become_edges)
 {
 	start(0);
@@ -348,6 +363,7 @@ int main(void)
 	TCase *tests = tcase_create("trace");
 	tcase_set_timeout(tests, 120);
 	tcase_add_loop_test(tests, a_trace_holds_tasks_copies_and_evictions_in_order, 0, KINDS);
+	tcase_add_loop_test(tests, short_tasks_are_each_recorded_once, 0, KINDS);
 	tcase_add_test(tests, explicit_dependencies_and_tags_become_edges);
 	tcase_add_test(tests, a_program_chooses_what_is_recorded);
 	tcase_add_test(tests, a_rank_records_its_number_and_its_messages);
