@@ -2,7 +2,8 @@ if ORRERY_ENGINE
 check_PROGRAMS += tests/trace/sample
 tests_trace_sample_SOURCES = tests/trace/sample.c tests/trace/synthetic.c
 tests_trace_sample_LDADD = src/libinternal.la
-TESTS += tests/trace/views.sh tests/trace/browser.sh tests/trace/tune.sh tests/trace/command.sh
+TESTS += tests/trace/views.sh tests/trace/browser.sh tests/trace/tune.sh tests/trace/command.sh \
+	tests/trace/manual.sh
 check_PROGRAMS += tests/trace/program
 tests_trace_program_SOURCES = tests/trace/program.c
 if SANITIZED
@@ -23,4 +24,4 @@ endif
 endif
 
 EXTRA_DIST += tests/trace/common.sh tests/trace/views.sh tests/trace/browser.sh tests/trace/browser.js \
-	tests/trace/tune.sh tests/trace/command.sh tests/fuzz/trace.c
+	tests/trace/tune.sh tests/trace/command.sh tests/trace/manual.sh tests/fuzz/trace.c
