@@ -9,6 +9,8 @@ ORRERY_BEGIN_DECLS
 
 #define STARPU_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define STARPU_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* A pointer that is not null, and must never be followed. */
+#define STARPU_POISON_PTR ((void *)0xdeadbeef)
 
 /* Microseconds on a monotonic clock, from the first starpu_init. */
 double starpu_timing_now(void);

@@ -9,6 +9,7 @@
 
 #ifdef STARPU_USE_MPI
 #include <mpi.h>
+#include <starpu_mpi_ft.h>
 #include <stdarg.h>
 
 ORRERY_BEGIN_DECLS

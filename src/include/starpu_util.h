@@ -39,6 +39,9 @@
 #define STARPU_CACHELINE_SIZE 256
 #endif
 
+/* The name of the enclosing function. */
+#define __starpu_func__ __func__ /* NOLINT(bugprone-reserved-identifier) */
+
 /* Print the place in the source and a printf-style message, then abort. */
 #define STARPU_ABORT_MSG(...)                                                                                \
 	do {                                                                                                 \
