@@ -84,6 +84,11 @@ static uint64_t activity(void)
 	return progress_ended() + submitted_count();
 }
 
+static int check_may_await_transfer(const char *call)
+{
+	return callback_depth ? check_may_block(call) : 0;
+}
+
 const struct bridge orrery_private_bridge = {
 	.version = PACKAGE_VERSION,
 	.handle_size = sizeof(handle_t),
@@ -93,6 +98,7 @@ const struct bridge orrery_private_bridge = {
 	.turn_end = host_end_hold,
 	.has_idle_core = has_idle_core,
 	.stalled = stalled,
+	.check_may_await_transfer = check_may_await_transfer,
 	.activity = activity,
 	.peers = &peers,
 	.blocked_threads = &blocked_threads,

@@ -28,6 +28,8 @@ struct bridge {
 	/* Whether a core is free, and whether nothing can end here until a thread or a peer acts. */
 	bool (*has_idle_core)(void);
 	bool (*stalled)(void);
+	/* Unlike other waits, one for a transfer is allowed in a codelet. Returns -EDEADLK in a callback. */
+	int (*check_may_await_transfer)(const char *call);
 	/* A count that changes whenever a job is submitted or ends. */
 	uint64_t (*activity)(void);
 

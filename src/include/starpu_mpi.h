@@ -1,7 +1,8 @@
 /* Running one program on several ranks. Link with liborrery-mpi.
  *
  * Calls that return a status give 0, or a negative errno value after a message. Those that wait return
- * -EDEADLK in a codelet or callback. Callbacks run on the thread that communicates, and must not block. */
+ * -EDEADLK in a callback, and in a codelet unless they wait for one send or receive. Callbacks run on the
+ * thread that communicates, and must not block. */
 #ifndef ORRERY_STARPU_MPI_H
 #define ORRERY_STARPU_MPI_H
 

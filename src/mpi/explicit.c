@@ -41,7 +41,7 @@ static void end_request(starpu_mpi_req *request, MPI_Status *status)
 int starpu_mpi_wait(starpu_mpi_req *request, MPI_Status *status)
 {
 	int outcome = check_request(request, __func__);
-	if (!outcome && !(outcome = core.check_may_block(__func__)))
+	if (!outcome && !(outcome = core.check_may_await_transfer(__func__)))
 		end_request(request, status);
 	return outcome;
 }

@@ -68,7 +68,7 @@ int transfer_perform(struct order order, MPI_Status *status, const char *call)
 {
 	struct receipt receipt = {0};
 	order.receipt = &receipt;
-	int outcome = core.check_may_block(call);
+	int outcome = core.check_may_await_transfer(call);
 	if (!outcome && !(outcome = transfer_start(&order, call)))
 		receipt_wait(&receipt, status);
 	return outcome;
