@@ -27,7 +27,7 @@ static struct app_random generator = {.seed = 1};
 
 static uint32_t below(uint32_t bound)
 {
-	return (uint32_t)(app_random_bits(&generator) % bound);
+	return (uint32_t)((app_random_bits(&generator) >> 32) * bound >> 32);
 }
 
 /* Gives a shape new strides, about half of which leave a gap. */
@@ -56,7 +56,7 @@ static uint32_t coordinate(const struct layout *layout, size_t element, unsigned
 {
 	for (unsigned d = 0; d < dimension; d++)
 		element /= layout->length[d];
-	return (uint32_t)(element % layout->length[dimension]);
+	return layout->length[dimension] ? (uint32_t)(element % layout->length[dimension]) : 0;
 }
 
 static size_t offset_of(const struct layout *layout, size_t element)
