@@ -16,7 +16,9 @@ src_libinternal_la_SOURCES += \
 	src/base/team.c
 
 src_libinternal_la_SOURCES += \
+	src/drivers/choice.c \
 	src/drivers/device.c \
+	src/drivers/pinning.c \
 	src/drivers/disk/disk.c \
 	src/drivers/disk/files.c \
 	src/drivers/lane.c
@@ -108,6 +110,7 @@ src_libinternal_la_SOURCES += \
 	src/api/rand.c \
 	src/api/runtime.c \
 	src/api/scheduler.c \
+	src/api/shared.c \
 	src/api/task.c \
 	src/api/task_list.c \
 	src/api/values.c \
@@ -126,8 +129,12 @@ if HAVE_OPENCL
 src_libinternal_la_SOURCES += \
 	src/api/opencl.c \
 	src/api/opencl_binary.c \
+	src/api/opencl_launch.c \
 	src/api/opencl_program.c \
+	src/drivers/opencl/cache.c \
+	src/drivers/opencl/host_memory.c \
 	src/drivers/opencl/opencl.c \
+	src/drivers/opencl/program.c \
 	src/drivers/opencl/status.c
 endif
 

@@ -11,6 +11,7 @@ int command_models(int argc, char **argv);
 int command_trace(int argc, char **argv);
 int command_tune(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_compile(int argc, char **argv);
 
 /* Lets -o stand for --output. */
 void allow_short_output(int argc, char **argv);

@@ -28,7 +28,9 @@ static const char *why_left_out(const struct driver *driver, unsigned devid, con
 	enum setting_id cause = listed ? driver->count_setting : driver->ids_setting;
 	if (own_reason && setting_integer(driver->count_setting) != 0 && !(count && !listed))
 		return own_reason;
-	if (listed && used != setting_integer(driver->count_setting))
+	if (listed && used != setting_integer(driver->count_setting) && setting_text(SETTING_DEVICES))
+		cause = SETTING_DEVICES;
+	else if (listed && used != setting_integer(driver->count_setting))
 		return devid < STARPU_MAXCUDADEVS ? "it failed to start, as reported above"
 						  : "only 16 of a kind are used";
 	snprintf(reason, sizeof reason, "%s is %s", settings[cause].name, setting_text(cause));
@@ -123,7 +125,8 @@ static size_t size_of(cl_device_id id, cl_device_info what)
 static const char *own_opencl_reason(cl_device_id id, bool is_cpu)
 {
 	bool only_cpus = setting_integer(SETTING_OPENCL_ONLY_ON_CPUS);
-	if (is_cpu && !only_cpus && !setting_integer(SETTING_OPENCL_ON_CPUS))
+	if (is_cpu && !only_cpus && !setting_integer(SETTING_OPENCL_ON_CPUS) &&
+	    !setting_text(SETTING_DEVICES))
 		return "it is the CPU, which has workers of its own; STARPU_OPENCL_ON_CPUS=1 uses it too";
 	if (!is_cpu && only_cpus)
 		return "STARPU_OPENCL_ONLY_ON_CPUS is 1";

@@ -16,6 +16,7 @@ static const struct {
 	{"models", command_models, "list, show, plot or clear the stored performance models"},
 	{"trace", command_trace, "show where the time went in a run recorded with ORRERY_TRACE=FILE"},
 	{"tune", command_tune, "run a program under several policies and settings, and rank them"},
+	{"compile", command_compile, "compile the OpenCL programs inside a binary into the kernel cache"},
 	{"env", command_env, "print the variables that make builds which look for StarPU find Orrery"},
 };
 

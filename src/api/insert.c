@@ -6,6 +6,7 @@
 #include "graph/submit.h"
 #include "graph/task.h"
 #include "sched/sched.h"
+#include <orrery_typed.h>
 
 enum { MOST_VALUES = 16, MOST_INLINE_BYTES = 1 << 16 };
 
@@ -15,6 +16,7 @@ struct draft {
 		const void *bytes;
 		size_t size;
 	} values[MOST_VALUES];
+	const void *whole_arg; /* in place of values */
 	uint32_t count, arg_size;
 	int value_count;
 	int priority;
@@ -62,6 +64,7 @@ static inline bool read_draft(struct draft *draft, const struct starpu_codelet *
 {
 	draft->count = draft->arg_size = draft->modes = 0;
 	draft->value_count = draft->priority = 0;
+	draft->whole_arg = NULL;
 	for (int key = 0; (key = va_arg(*list, int));) {
 		bool simple = true;
 		if (likely((unsigned)key < STARPU_ACCESS_MODE_MAX))
@@ -78,7 +81,8 @@ static inline bool read_draft(struct draft *draft, const struct starpu_codelet *
 	return cl->nbuffers == (int)draft->count || cl->nbuffers == STARPU_VARIABLE_NBUFFERS;
 }
 
-static inline int submit_draft(const struct draft *draft, struct starpu_codelet *cl, uint32_t set)
+__attribute__((always_inline)) static inline int submit_draft(const struct draft *draft,
+							      struct starpu_codelet *cl, uint32_t set)
 {
 	struct job *job = job_create(cl, draft->count, draft->arg_size);
 	if (unlikely(!job))
@@ -93,6 +97,8 @@ static inline int submit_draft(const struct draft *draft, struct starpu_codelet 
 			    PACKED_HEADER;
 		for (int i = 0; i < draft->value_count; i++)
 			end = pack_value(end, draft->values[i].bytes, draft->values[i].size);
+	} else if (draft->whole_arg) {
+		memcpy(job_inline_arg(job), draft->whole_arg, draft->arg_size);
 	}
 	int status = sched_vet(job);
 	if (likely(!status)) {
@@ -152,3 +158,36 @@ int starpu_task_insert(struct starpu_codelet *cl, ...)
 }
 
 int starpu_insert_task(struct starpu_codelet *cl, ...) __attribute__((alias("starpu_task_insert")));
+
+static int submit_generally(struct starpu_codelet *cl, ...)
+{
+	va_list list;
+	va_start(list, cl);
+	int status = insert_generally(cl, &list, "orrery_submit");
+	va_end(list);
+	return status;
+}
+
+int orrery_submit_unchecked(struct starpu_codelet *cl, int priority, const void *args, size_t size,
+			    const struct starpu_data_descr *buffers, unsigned count)
+{
+	int status = check_running("orrery_submit");
+	if (unlikely(status || !args || size > ORRERY_MAX_ARGS_SIZE))
+		return status ? status : refuse("orrery_submit: the arguments are null, or above 64 KiB");
+	struct draft draft;
+	draft.count = draft.modes = 0;
+	draft.value_count = 0;
+	draft.priority = priority;
+	draft.whole_arg = args;
+	draft.arg_size = (uint32_t)size;
+	uint32_t set = nodes_of_simple(cl);
+	bool simple = set && cl->nbuffers == (int)count;
+	for (unsigned i = 0; i < count && simple; i++)
+		simple = add_handle(&draft, cl, buffers[i].mode, buffers[i].handle);
+	if (likely(simple))
+		return submit_draft(&draft, cl, set);
+	void *copy = malloc(size);
+	return copy ? submit_generally(cl, STARPU_CL_ARGS, memcpy(copy, args, size), size, STARPU_PRIORITY,
+				       priority, STARPU_DATA_MODE_ARRAY, buffers, (int)count, 0)
+		    : -ENOMEM;
+}

@@ -95,19 +95,19 @@ void starpu_malloc_set_hooks(starpu_malloc_hook malloc_hook, starpu_free_hook fr
 
 int starpu_memory_pin(void *address, size_t size)
 {
-	return !pinner || !pinner->usable() || !size || pinner->pin(address, size) ? 0 : -1;
+	return !size || pinner->pin(address, size) ? 0 : -1;
 }
 
 int starpu_memory_unpin(void *address, size_t size)
 {
-	if (!pinner || !size)
+	if (!size)
 		return 0;
 	/* Under the lock, so that no copy starts as a pinned one while the pin goes. */
 	data_lock();
 	nodes_wait_for_copies();
 	bool unpinned = pinner->unpin(address);
 	data_unlock();
-	return unpinned || !pinner->usable() ? 0 : -1;
+	return unpinned ? 0 : -1;
 }
 
 starpu_ssize_t starpu_memory_get_total(unsigned node)

@@ -1,35 +1,11 @@
 /* Finding OpenCL source, and building it for every device. */
 #include "api/check.h"
-#include "drivers/opencl/opencl.h"
+#include "drivers/opencl/program.h"
 #include <libgen.h>
 #include <limits.h>
+#include <orrery_opencl.h>
 #include <starpu_opencl.h>
 #include <string.h>
-
-static void report_build(const struct device *device, cl_program program, cl_int status)
-{
-	size_t size = 0;
-	cl_device_id id = opencl_of(device)->id;
-	clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-	char *log = or_die(calloc(size + 1, 1));
-	clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-	report("an OpenCL program does not build for device %d (%s): %s\n%s", device->devid, device->name,
-	       opencl_status_name(status), log);
-	free(log);
-}
-
-static cl_program build(const struct device *device, const char *source, const char *options)
-{
-	const struct opencl_device *opencl = opencl_of(device);
-	cl_int status = CL_SUCCESS;
-	cl_program program = clCreateProgramWithSource(opencl->context, 1, &source, NULL, &status);
-	if (program && (status = clBuildProgram(program, 1, &opencl->id, options, NULL, NULL)) == CL_SUCCESS)
-		return program;
-	report_build(device, program, status);
-	if (program)
-		clReleaseProgram(program);
-	return NULL;
-}
 
 int starpu_opencl_load_opencl_from_string(const char *source, struct starpu_opencl_program *program,
 					  const char *options)
@@ -41,8 +17,20 @@ int starpu_opencl_load_opencl_from_string(const char *source, struct starpu_open
 	for (unsigned node = 1; node < node_count; node++) {
 		const struct device *device = nodes[node].device;
 		if (device->driver == &opencl_driver &&
-		    !(program->programs[device->devid] = build(device, source, options)))
+		    !(program->programs[device->devid] = program_compile(device, source, options)))
 			status = EXIT_FAILURE;
+	}
+	return status;
+}
+
+int orrery_program_build(const char *program, const struct orrery_constant *constants)
+{
+	int status = program ? check_running(__func__) : refuse("orrery_program_build: the program is null");
+	for (unsigned node = 1; node < machine.node_count && (!status || status == -ENOEXEC); node++) {
+		if (nodes[node].device->driver != &opencl_driver)
+			continue;
+		const struct program *built = program_get(nodes[node].device, program, constants);
+		status = !built ? -EINVAL : built->program ? status : -ENOEXEC;
 	}
 	return status;
 }

@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "api/disk.h"
+#include "api/shared.h"
 #include "api/tracing.h"
 #include "graph/failure.h"
 #include "graph/task.h"
@@ -43,6 +44,7 @@ static void stop(void)
 {
 	runtime_close(profiling_stop);
 	tracing_stop();
+	shared_forget_devices();
 }
 
 static int start(const struct starpu_conf *conf)

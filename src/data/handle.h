@@ -50,7 +50,7 @@ struct _starpu_data_state {
 	char *name;
 	struct arrangement *arrangement;
 	struct handle_hooks *spread; /* null unless it has an owner or a tag */
-	_Atomic uint32_t footprint; /* 0 until a model has asked for it */
+	_Atomic uint32_t footprint;  /* 0 until a model has asked for it */
 	int home;
 	bool is_void;
 	atomic_bool in_core; /* it is never evicted to a disk */
@@ -82,6 +82,7 @@ struct _starpu_data_state {
 	int lost;                   /* 0, or the error that destroyed its value */
 	unsigned writers;           /* that hold a replica pinned */
 	handle_t **_Atomic shadows; /* private buffers of the same shape: by slot, SCRATCH and then REDUX */
+	uint32_t unseen_from;       /* a void handle's: the nodes that do not see its shared memory */
 	/* For the scheduler's own use. */
 	float demand;
 	uint32_t bound_for; /* the nodes where placed tasks will bring the value */

@@ -112,7 +112,7 @@ static uintptr_t allocate_on_host(size_t size, int flags)
 		return host_allocator.allocate(STARPU_MAIN_RAM, &address, size, flags) ? 0
 										       : (uintptr_t)address;
 	size_t alignment = host_allocator.alignment;
-	if ((flags & STARPU_MALLOC_PINNED) && pinner && pinner->usable() && alignment <= PINNED_ALIGNMENT) {
+	if ((flags & STARPU_MALLOC_PINNED) && pinner->usable() && alignment <= PINNED_ALIGNMENT) {
 		/* Memory that cannot be pinned still works, at the speed of staged copies. */
 		uintptr_t block = arena_allocate(&pinned, size);
 		if (block)
@@ -128,7 +128,7 @@ static uintptr_t allocate_on_host(size_t size, int flags)
 
 static void release_on_host(uintptr_t base, size_t size, int flags)
 {
-	if (pinner && arena_free(&pinned, base))
+	if (arena_free(&pinned, base))
 		arena_trim(&pinned, pinner->usable() ? PINNED_KEPT : 0);
 	else if (host_allocator.release)
 		host_allocator.release(STARPU_MAIN_RAM, (void *)base, size, flags);

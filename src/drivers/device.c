@@ -7,9 +7,6 @@
 
 #ifdef HAVE_CUDA
 #include "drivers/cuda/cuda.h"
-const struct pinner *const pinner = &cuda_pinner;
-#else
-const struct pinner *const pinner = NULL;
 #endif
 #ifdef HAVE_OPENCL
 #include "drivers/opencl/opencl.h"

@@ -10,6 +10,7 @@
 #include "base/machine.h"
 #include "base/settings.h"
 #include "drivers/lane.h"
+#include <orrery_device.h>
 
 struct starpu_data_copy_methods;
 
@@ -26,6 +27,7 @@ struct device {
 	size_t memory;
 	double speed; /* its peak rate over that of one CPU core */
 	bool is_cpu;  /* it computes on the host's own cores */
+	struct orrery_device properties;
 
 	void *state; /* the driver's */
 	unsigned node;
@@ -58,6 +60,12 @@ struct custom_copy {
 	unsigned from_node, to_node;
 };
 
+/* Host memory from a driver, which outlives the device. It has no `release` if any host memory will do. */
+struct sharing {
+	void *address, *owner;
+	void (*release)(const struct sharing *sharing);
+};
+
 struct driver {
 	enum starpu_worker_archtype kind;
 	enum starpu_node_kind node_kind;
@@ -76,6 +84,9 @@ struct driver {
 	/* Returns 0 if there is no room. */
 	uintptr_t (*allocate)(struct device *device, size_t size);
 	void (*release)(struct device *device, uintptr_t base);
+
+	/* Makes host memory that the device sees, if it cannot see just any that is pinned. May be null. */
+	struct sharing (*share)(struct device *device, size_t size);
 
 	void *(*create_stream)(struct lane *lane);
 	void (*destroy_stream)(struct lane *lane);
@@ -128,10 +139,10 @@ void device_wait(struct device *device);
 int64_t device_nap(const struct device *device, int64_t waited);
 void device_poll_pause(const struct device *device, int64_t waited);
 
-/* Page-locked host memory, from the driver that offers it, if that is built in. */
+/* Page-locked host memory, from a driver that offers it. A driver's `pin` and `unpin` may be null. */
 struct pinner {
 	void *(*allocate)(size_t size);
-	void (*release)(void *address);
+	bool (*release)(void *address); /* false if it is not from this driver */
 	bool (*pin)(void *address, size_t size);
 	bool (*unpin)(void *address);
 	bool (*usable)(void); /* whether one of the driver's devices is open */

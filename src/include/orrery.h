@@ -2,6 +2,9 @@
 #ifndef ORRERY_H
 #define ORRERY_H
 
+#include <orrery_device.h>
+#include <orrery_opencl.h>
+#include <orrery_typed.h>
 #include <starpu.h>
 
 ORRERY_BEGIN_DECLS

@@ -59,6 +59,7 @@ struct starpu_conf {
 	int single_combined_worker; /* one parallel task at a time */
 	int global_sched_ctx_min_priority;
 	int global_sched_ctx_max_priority;
+	const char *orrery_devices; /* as ORRERY_DEVICES, or null */
 
 	/* Hints and hardware that Orrery has no use for. Programs may set them. */
 	int will_use_mpi;

@@ -13,7 +13,7 @@ ORRERY_BEGIN_DECLS
 #define STARPU_MALLOC_SIMULATION_FOLDED (1 << 4) /* the two SimGrid flags have no effect on real hardware */
 #define STARPU_MALLOC_SIMULATION_UNIQUE (1 << 5)
 
-/* Allocates host memory, pinned while there are CUDA workers. Returns 0 or -ENOMEM. */
+/* Allocates host memory, pinned while there are GPU workers. Returns 0 or -ENOMEM. */
 int starpu_malloc(void **pointer, size_t size);
 int starpu_malloc_flags(void **pointer, size_t size, int flags);
 /* Frees it, before or after starpu_shutdown. */

@@ -47,10 +47,22 @@ uint32_t nodes_without_failed(uint32_t set)
 	return set;
 }
 
+/* The job's nodes, less the devices that do not see its shared memory. */
+static uint32_t within_reach(const struct job *job)
+{
+	uint32_t set = job->nodes;
+	for (uint32_t i = 0; i < job->count && set > node_bit(STARPU_MAIN_RAM); i++)
+		if (job->accesses[i].handle->is_void)
+			set &= ~job->accesses[i].handle->unseen_from;
+	return set;
+}
+
 static int find_worker(struct job *job)
 {
 	if (!job->nodes)
 		return 0;
+	if (!(job->nodes = within_reach(job)))
+		report("a task can run only on devices that its shared memory was not allocated for");
 	bool possible = !(job->flags & JOB_RESTRICTED) && nodes_without_failed(job->nodes);
 	for (unsigned worker = 0; worker < machine.worker_count && !possible; worker++)
 		possible = !node_failed(machine.workers[worker].node) && sched_can_run(job, worker);
@@ -95,7 +107,7 @@ int sched_narrow(struct job *job)
 
 bool sched_dispatch(struct job *job)
 {
-	job->nodes = nodes_without_failed(job->nodes);
+	job->nodes = nodes_without_failed(job->task ? within_reach(job) : job->nodes);
 	if (!job->nodes)
 		return false;
 	const struct context *context = &contexts[job->context];

@@ -1,6 +1,7 @@
 #include "worker/survey.h"
 
 #include "data/node.h"
+#include "drivers/choice.h"
 #include "worker/share.h"
 #include "worker/topology.h"
 #include <errno.h>
@@ -33,7 +34,8 @@ static int use_device(const struct driver *driver, unsigned devid, bool named, u
 	if (!device)
 		return 0;
 	unsigned count = driver->concurrent ? (unsigned)setting_integer(SETTING_NWORKER_PER_CUDA) : 1;
-	if ((!named && is_already_open(device)) || !device_open(device, count)) {
+	if (!choice_admits(driver->kind, &device->properties) || (!named && is_already_open(device)) ||
+	    !device_open(device, count)) {
 		device_close(device);
 		return 0;
 	}
@@ -162,9 +164,18 @@ static int use_cpus(const struct starpu_conf *conf)
 	return bind_workers(conf, listed, listed_count);
 }
 
+static int read_choice(const struct starpu_conf *conf)
+{
+	const char *set = setting_text(SETTING_DEVICES);
+	return conf->orrery_devices && (!set || conf->precedence_over_environment_variables)
+		       ? choice_set(conf->orrery_devices, "starpu_conf's orrery_devices")
+		       : choice_set(set, settings[SETTING_DEVICES].name);
+}
+
 int survey(const struct starpu_conf *conf)
 {
 	int status = topology_load();
+	status = status ? status : read_choice(conf);
 	nodes_open();
 	struct census censuses[STARPU_NARCH];
 	size_t count = 0;
@@ -173,6 +184,11 @@ int survey(const struct starpu_conf *conf)
 	for (size_t i = 0; i < count; i++) {
 		end_census(&censuses[i]);
 		status = status ? status : use_driver(&censuses[i]);
+	}
+	if (!status && choice_text() && node_count == 1) {
+		report("no device that can be used meets the choice \"%.200s\"; `orrery machine` lists them",
+		       choice_text());
+		return -ENODEV;
 	}
 	status = status ? status : use_cpus(conf);
 	return status || machine.worker_count ? status : -ENODEV;

@@ -78,6 +78,16 @@ static bool describe(struct device *device)
 	memcpy(device->uuid, properties.uuid.bytes, UUID_SIZE);
 	device->memory = properties.totalGlobalMem;
 	device->speed = properties.multiProcessorCount * CORES_PER_MULTIPROCESSOR;
+	device->properties =
+		(struct orrery_device){.kind = ORRERY_DEVICE_GPU,
+				       .vendor = "NVIDIA",
+				       .compute_units = (unsigned)properties.multiProcessorCount,
+				       .memory = properties.totalGlobalMem,
+				       .local_memory = properties.sharedMemPerBlock,
+				       .largest_group = (size_t)properties.maxThreadsPerBlock,
+				       .double_precision = true,
+				       .shared_memory = properties.canUseHostPointerForRegisteredMem};
+	snprintf(device->properties.name, sizeof device->properties.name, "%.127s", properties.name);
 	return true;
 }
 

@@ -31,7 +31,8 @@ static bool can_pin(void)
 static bool pin(void *address, size_t size)
 {
 	CUcontext previous = cuda_enter_context(context);
-	bool pinned = cuda_succeeded(cudaHostRegister(address, size, cudaHostRegisterPortable));
+	bool pinned = cuda_succeeded(
+		cudaHostRegister(address, size, cudaHostRegisterPortable | cudaHostRegisterMapped));
 	cuda_leave(previous);
 	return pinned;
 }
@@ -74,10 +75,11 @@ static void *allocate(size_t size)
 	return NULL;
 }
 
-static void release(void *memory)
+static bool release(void *memory)
 {
 	unpin(memory);
 	free(memory);
+	return true;
 }
 
 const struct pinner cuda_pinner = {allocate, release, pin, unpin, can_pin};

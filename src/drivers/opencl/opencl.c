@@ -1,6 +1,8 @@
 /* OpenCL devices, through the ICD loader. Each has a context of its own, and each lane an in-order queue. */
 #include "drivers/opencl/opencl.h"
 
+#include "drivers/choice.h"
+#include "drivers/opencl/program.h"
 #include <CL/cl_ext.h>
 #include <starpu_data_interfaces.h>
 #include <stdlib.h>
@@ -42,26 +44,56 @@ static unsigned count(void)
 {
 	bool only_cpus = setting_integer(SETTING_OPENCL_ONLY_ON_CPUS);
 	unsigned total = only_cpus ? 0 : find_devices(CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR, 0);
-	return only_cpus || setting_integer(SETTING_OPENCL_ON_CPUS) ? find_devices(CL_DEVICE_TYPE_CPU, total)
-								    : total;
+	bool cpus = only_cpus || setting_integer(SETTING_OPENCL_ON_CPUS) || choice_text();
+	return cpus ? find_devices(CL_DEVICE_TYPE_CPU, total) : total;
+}
+
+char *opencl_device_text(cl_device_id id, cl_device_info what)
+{
+	size_t size = 0;
+	clGetDeviceInfo(id, what, 0, NULL, &size);
+	char *text = or_die(calloc(size + 1, 1));
+	clGetDeviceInfo(id, what, size, text, NULL);
+	return text;
+}
+
+static void copy_text(cl_device_id id, cl_device_info what, char *to, size_t size)
+{
+	char *text = opencl_device_text(id, what);
+	snprintf(to, size, "%s", text);
+	free(text);
 }
 
 static bool describe(struct device *device)
 {
 	enum { CORES_PER_GPU_UNIT = 8 };
 	cl_device_id id = found[device->devid];
-	char name[1024] = "";
+	struct orrery_device *properties = &device->properties;
 	cl_device_type type = 0;
 	cl_ulong memory = 0;
+	cl_ulong local_memory = 0;
+	cl_device_fp_config doubles = 0;
 	cl_uint units = 0;
-	if (!CL_TRY(device, clGetDeviceInfo, id, CL_DEVICE_NAME, sizeof name, name, NULL) ||
-	    !CL_TRY(device, clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, NULL) ||
+	if (!CL_TRY(device, clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, NULL) ||
 	    !CL_TRY(device, clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL) ||
 	    !CL_TRY(device, clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL))
 		return false;
-	/* Without cl_khr_device_uuid this fails and leaves zeros. */
+	/* On a device that lacks the feature, these fail and leave zeros. */
 	clGetDeviceInfo(id, CL_DEVICE_UUID_KHR, UUID_SIZE, device->uuid, NULL);
-	snprintf(device->name, sizeof device->name, "%.100s, %u units", name, units);
+	clGetDeviceInfo(id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory, NULL);
+	clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+	*properties = (struct orrery_device){.kind = type & CL_DEVICE_TYPE_CPU   ? ORRERY_DEVICE_CPU
+						     : type & CL_DEVICE_TYPE_GPU ? ORRERY_DEVICE_GPU
+										 : ORRERY_DEVICE_ACCELERATOR,
+					     .compute_units = units,
+					     .memory = memory,
+					     .local_memory = local_memory,
+					     .double_precision = doubles,
+					     .shared_memory = opencl_can_share(id)};
+	clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), &properties->largest_group, NULL);
+	copy_text(id, CL_DEVICE_NAME, properties->name, sizeof properties->name);
+	copy_text(id, CL_DEVICE_VENDOR, properties->vendor, sizeof properties->vendor);
+	snprintf(device->name, sizeof device->name, "%.100s, %u units", properties->name, units);
 	device->memory = memory;
 	device->is_cpu = type & CL_DEVICE_TYPE_CPU;
 	device->speed = device->is_cpu ? 1 : units * CORES_PER_GPU_UNIT;
@@ -78,17 +110,21 @@ static bool open_device(struct device *device)
 	cl_int status = CL_OUT_OF_HOST_MEMORY;
 	struct opencl_device *opencl = malloc(sizeof *opencl);
 	if (opencl)
-		*opencl =
-			(struct opencl_device){id, clCreateContext(properties, 1, &id, NULL, NULL, &status)};
+		*opencl = (struct opencl_device){id, clCreateContext(properties, 1, &id, NULL, NULL, &status),
+						 .lock = PTHREAD_MUTEX_INITIALIZER};
 	if (check(device, status, "clCreateContext"))
 		device->state = opencl;
 	else
 		free(opencl);
+	if (device->state)
+		opencl_offer_pinning(device);
 	return device->state;
 }
 
 static void close_device(struct device *device)
 {
+	opencl_withdraw_pinning(device);
+	programs_release(device);
 	clReleaseContext(opencl_of(device)->context);
 	free(device->state);
 }
@@ -251,6 +287,7 @@ const struct driver opencl_driver = {
 	.close = close_device,
 	.allocate = allocate,
 	.release = release,
+	.share = opencl_share,
 	.create_stream = create_stream,
 	.destroy_stream = destroy_stream,
 	.drain = drain,
