@@ -23,6 +23,7 @@ static const struct row shapes[] = {
 static const struct row ways[] = {
 	{"create", .work = {.shape = SHAPE_RANDOM, .way = WAY_CREATE}},
 	{"values", .work = {.shape = SHAPE_RANDOM, .way = WAY_VALUES}},
+	{"typed", .work = {.shape = SHAPE_RANDOM, .way = WAY_TYPED}, .alone = true},
 	{"priorities", .work = {.shape = SHAPE_RANDOM, .way = WAY_PRIORITIES}},
 	{"callbacks", .work = {.shape = SHAPE_RANDOM, .way = WAY_CALLBACKS}},
 	{"8-buffers", .work = {.shape = SHAPE_WIDE, .size = 8}},

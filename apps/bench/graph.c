@@ -125,7 +125,7 @@ void graph_check_and_free(struct graph *graph, const struct work *work)
 	size_t position = 0;
 	for (uint64_t task = 0; task < work->tasks; task++) {
 		struct step step = graph_next(graph, &position);
-		uint64_t sum = work->way == WAY_VALUES ? task * step.cells[0] : 0;
+		uint64_t sum = work->way == WAY_VALUES || work->way == WAY_TYPED ? task * step.cells[0] : 0;
 		for (uint32_t i = 1; i < step.arity; i++)
 			sum += expected[step.cells[i]];
 		expected[step.cells[0]] = graph_update(expected[step.cells[0]], sum);

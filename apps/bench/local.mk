@@ -18,6 +18,7 @@ apps_bench_ranks_LDADD = $(bench_libs) $(ENGINE_MPI_LIBS) $(ENGINE_LIBS)
 endif
 
 if ORRERY_ENGINE
+apps_bench_run_engine_SOURCES += apps/bench/typed.c
 bin_PROGRAMS += orrery-bench
 dist_man_MANS += apps/bench/orrery-bench.1
 orrery_bench_SOURCES = apps/bench/main.c apps/bench/catalogue.c apps/bench/runner.c apps/bench/sample.c \

@@ -9,6 +9,7 @@
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
 #include "codelets.h"
+#include "typed.h"
 
 enum { SUBMITTERS = 4, PRIORITY_LEVELS = 8 };
 
@@ -95,6 +96,10 @@ static int submit_step(const struct run *run, struct step step, uint64_t task)
 		return starpu_task_insert(codelet, STARPU_RW, h[c[0]], STARPU_R, h[c[1]], STARPU_R, h[c[2]],
 					  STARPU_VALUE, &task, sizeof task, STARPU_VALUE, step.cells,
 					  sizeof *step.cells, 0);
+#ifdef ORRERY
+	case WAY_TYPED:
+		return submit_typed(h, step, task);
+#endif
 	case WAY_PRIORITIES:
 		return starpu_task_insert(codelet, STARPU_RW, h[c[0]], STARPU_R, h[c[1]], STARPU_R, h[c[2]],
 					  STARPU_PRIORITY, (int)(step.cells[0] % PRIORITY_LEVELS), 0);

@@ -21,6 +21,7 @@ enum way {
 	WAY_INSERT,
 	WAY_CREATE,
 	WAY_VALUES,
+	WAY_TYPED, /* the same values, by orrery_submit */
 	WAY_PRIORITIES,
 	WAY_CALLBACKS,
 	WAY_COMMUTE,
