@@ -67,6 +67,10 @@ endif
 # Codelets
 include codelets/blas/local.mk
 include codelets/nbody/local.mk
+if ORRERY_ENGINE
+include codelets/histogram/local.mk
+include codelets/sort/local.mk
+endif
 
 # Programs
 include apps/common/local.mk
@@ -76,6 +80,10 @@ include apps/cholesky/local.mk
 include apps/nbody/local.mk
 include apps/bench/local.mk
 include apps/orrery/local.mk
+if ORRERY_ENGINE
+include apps/histogram/local.mk
+include apps/sort/local.mk
+endif
 
 # Tests
 include tests/install/local.mk
@@ -88,3 +96,7 @@ include tests/apps/dense.mk
 include tests/apps/nbody.mk
 include tests/mpi/local.mk
 include tests/trace/local.mk
+if ORRERY_ENGINE
+include doc/examples/local.mk
+endif
+include tests/portable/local.mk
