@@ -50,7 +50,7 @@ static int unsupported(const struct device *device, const char *why)
 static int take_from_devices(struct region *region, bool *must_pin)
 {
 	for (uint32_t rest = region->nodes & ~node_bit(STARPU_MAIN_RAM); rest;) {
-		struct device *device = nodes[take_node(&rest)].device;
+		struct device *device = nodes[take_bit(&rest)].device;
 		if (!device->properties.shared_memory)
 			return unsupported(device, "cannot use host memory at the host's addresses");
 		*must_pin |= !device->driver->share;
