@@ -115,7 +115,7 @@ function showCosts() {
 function showData() {
   fillTable("links", ["Link", "Copies", "Size", "Pageable", "GB/s", "Busy"], run.links.map((/** @type {any} */ link) =>
     [link.name, grouped(link.copies), byteSize(link.bytes), percent(link.pageable, link.bytes),
-      (link.busy ? link.bytes / link.busy : 0).toFixed(1), percent(link.busy, run.length)]));
+      (link.busy ? link.bytes / link.busy : 0).toPrecision(3), percent(link.busy, run.length)]));
   fillTable("memory", ["Allocated by the runtime on", "Peak", "Limit", "Evictions"],
     run.nodes.filter((/** @type {any} */ node) => node.peak).map((/** @type {any} */ node) =>
       [node.name, byteSize(node.peak), node.capacity ? byteSize(node.capacity) : "–", grouped(node.evictions)]));

@@ -60,7 +60,7 @@ static void write_links(const struct run *run, FILE *out)
 		fprintf(out, "\n%12s %10s %10s %10s  link\n", "copies", "size", "busy", "GB/s");
 	const struct run_link *links = run->links.items;
 	for (uint32_t i = 0; i < run->links.count && i < MOST_LINES; i++)
-		fprintf(out, "%12s %10s %9.1f%% %10.1f  %s\n", grouped(links[i].copies).text,
+		fprintf(out, "%12s %10s %9.1f%% %10.3g  %s\n", grouped(links[i].copies).text,
 			byte_size((double)links[i].bytes).text,
 			100 * ratio(links[i].busy, (double)run->length),
 			ratio((double)links[i].bytes, links[i].busy), link_title(run, i).text);

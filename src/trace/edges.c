@@ -92,7 +92,8 @@ static bool sort_copies(struct run *run)
 	return ok && table_sort(&run->copies, sizeof *copies);
 }
 
-/* When the handle last reached `node` before `deadline`, or 0. */
+/* When the handle last reached `node` before `deadline`, or 0. Messages all count as handle 0 of their rank.
+ */
 static int64_t last_arrival(const struct run *run, uint64_t handle, uint32_t node, int64_t deadline)
 {
 	const struct run_copy *copies = run->copies.items;
@@ -108,7 +109,7 @@ static int64_t last_arrival(const struct run *run, uint64_t handle, uint32_t nod
 			high = middle;
 	}
 	for (size_t i = low; i > first && low - i < TRACE_MAX_NODES; i--)
-		if (links[copies[i - 1].link].to == node)
+		if (links[copies[i - 1].link].to == node || links[copies[i - 1].link].between_ranks)
 			return copies[i - 1].end;
 	return 0;
 }
@@ -127,6 +128,11 @@ static void note_arrivals(struct reading *reading)
 			continue;
 		int64_t end = last_arrival(run, accesses[i].handle, workers[task->worker].node,
 					   task->start + SKEW_NS);
+		/* A message does not say whose data it carries, so any that came just before may have been
+		 * awaited. */
+		int64_t message = last_arrival(run, run_key(workers[task->worker].rank_index, 0), RUN_NONE,
+					       task->start);
+		end = message > end ? message : end;
 		end = end < task->start ? end : task->start;
 		task->arrived = end > task->arrived ? end : task->arrived;
 	}

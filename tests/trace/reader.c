@@ -302,6 +302,21 @@ START_TEST(ranks_merge_on_their_shared_clock)
 }
 END_TEST
 
+START_TEST(a_wait_for_another_rank_counts_as_copies)
+{
+	synthetic_open(fd, 0, 1, 0);
+	recorder_put(
+		(struct trace_event){TRACE_MESSAGE, .place = 1, .length = 5000, .time = synthetic_time(85)});
+	synthetic_task((struct synthetic_task){"a", .start = 100, .length = 10,
+					       .access = {synthetic_access(1, TRACE_READ)}});
+	struct run *run = finish();
+	const struct run_worker *worker = run->workers.items;
+	ck_assert_int_eq(worker->time[RUN_COPIES], 90000);
+	ck_assert_int_eq(worker->time[RUN_RUNTIME], 10000);
+	run_free(run);
+}
+END_TEST
+
 START_TEST(damaged_files_are_read_or_refused)
 {
 	double ready[RANDOM_TASKS];
@@ -342,6 +357,7 @@ int main(void)
 	tcase_add_loop_test(tests, the_first_finding_names_the_fault, 0, sizeof faults / sizeof *faults);
 	tcase_add_test(tests, overlapping_kernels_get_lanes_and_share_their_device);
 	tcase_add_test(tests, ranks_merge_on_their_shared_clock);
+	tcase_add_test(tests, a_wait_for_another_rank_counts_as_copies);
 	tcase_add_test(tests, damaged_files_are_read_or_refused);
 	return run_case("reader", tests);
 }
