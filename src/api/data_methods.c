@@ -102,6 +102,11 @@ int starpu_data_cpy_priority(starpu_data_handle_t to, starpu_data_handle_t from,
 	const struct starpu_data_copy_methods *methods = to->ops->copy_methods;
 	if (to->ops->interfaceid != from->ops->interfaceid)
 		return refuse("%s: the two handles are of different types", call);
+	/* A vector takes the length of what it is given, and a program's own type has its own rules. */
+	enum starpu_data_interface_id type = to->ops->interfaceid;
+	bool fixed = type < STARPU_MAX_INTERFACE_ID && type != STARPU_VECTOR_INTERFACE_ID && to->ops->compare;
+	if (fixed && !to->ops->compare(to->host.interface, from->host.interface))
+		return refuse("%s: the two handles are of different shapes", call);
 	if (!methods || (!methods->any_to_any && !methods->ram_to_ram))
 		return refuse("%s: the data interface has neither any_to_any nor ram_to_ram", call);
 	return starpu_task_insert(&copy_codelet, STARPU_W, to, STARPU_R, from, STARPU_CL_ARGS_NFREE, methods,

@@ -131,7 +131,9 @@ static int fetch(struct replica *replica, struct fence *wait)
 	struct fence fence = {0};
 	if (replica->node != STARPU_MAIN_RAM)
 		store_relaxed(&handle->progress.direct, NULL);
-	int status = handle->has_value ? replica_fetch(replica, &fence) : 0;
+	int status = !handle->has_value           ? 0
+		     : node_failed(replica->node) ? -EIO
+						  : replica_fetch(replica, &fence);
 	if (status && status != -EINPROGRESS) {
 		handle_drop_value(handle, status);
 		return 0;

@@ -104,6 +104,16 @@ START_TEST(write_through_keeps_its_nodes_current)
 }
 END_TEST
 
+START_TEST(a_copy_needs_the_same_type_and_shape)
+{
+	struct datum *from = datum_create(SHAPE_MATRIX, HOME_PAGEABLE, 3, 4);
+	struct datum *to = datum_create(_i ? SHAPE_MATRIX : SHAPE_VECTOR, HOME_PAGEABLE, 4, 3);
+	ck_assert_int_eq(starpu_data_cpy(to->handle, from->handle, 0, NULL, NULL), -EINVAL);
+	datum_finish(from);
+	datum_finish(to);
+}
+END_TEST
+
 START_TEST(a_reduction_works_with_consistency_off)
 {
 	struct datum *sum = new_sum(SHAPE_VECTOR, HOME_NONE);
@@ -137,5 +147,6 @@ __attribute__((constructor)) static void add_tests(void)
 	suite_add("reduction", ON_DEVICES, write_through_keeps_its_nodes_current, NULL);
 	suite_add("reduction", EVERYWHERE, a_reduction_works_with_consistency_off, NULL);
 	suite_add("reduction", ON_CPUS, a_reduction_needs_its_methods, NULL);
+	suite_add_loop("reduction", ON_CPUS, a_copy_needs_the_same_type_and_shape, 2);
 #endif
 }
