@@ -98,12 +98,13 @@ void end_solo(int soloist)
 		rouse_some(STARPU_MAIN_RAM, 2);
 }
 
+/* Not by `sleeping`: a waker lowers that late, so it can count one worker twice while another is awake. */
 bool all_asleep(void)
 {
-	int sleeping = 0;
-	for (unsigned node = 0; node < node_count; node++)
-		sleeping += atomic_load(&counts[node].sleeping);
-	return sleeping == (int)machine.worker_count;
+	for (unsigned worker = 0; worker < machine.worker_count; worker++)
+		if (!atomic_load(&workers[worker].asleep))
+			return false;
+	return true;
 }
 
 unsigned idle_count(void)
