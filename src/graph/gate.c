@@ -8,6 +8,8 @@
 /* A search for a cycle gives up after this many vertices; the stall report then shows it. */
 enum { CYCLE_SEARCH = 1024 };
 
+#define TAG_FORMAT "tag %" PRIu64 " (0x%" PRIx64 ")"
+
 struct gate {
 	int needed, arrived;
 	struct heap held;
@@ -26,6 +28,7 @@ struct vertex {
 	bool may_cycle; /* its task has started, or regenerates */
 	unsigned users; /* its task or tag, edges to it, and submissions */
 	unsigned unfinished, rounds;
+	unsigned waiters; /* threads of the program's */
 	struct gate start, end;
 	struct edge *edges;
 	unsigned edge_count, edge_capacity;
@@ -37,6 +40,7 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static void *tags;
 static struct list vertices;
 static uint64_t serials;
+static atomic_uint waiters;
 
 static struct vertex *new_vertex(void)
 {
@@ -285,11 +289,20 @@ void gate_terminate(void *token)
 	pthread_mutex_unlock(&lock);
 }
 
-static void wait_for_change(void)
+static void wait_for_change(struct vertex *vertex)
 {
+	vertex->waiters++;
+	atomic_fetch_add(&waiters, 1);
 	atomic_fetch_add(&blocked_threads, 1);
 	pthread_cond_wait(&changed, &lock);
 	atomic_fetch_sub(&blocked_threads, 1);
+	atomic_fetch_sub(&waiters, 1);
+	vertex->waiters--;
+}
+
+bool gate_is_awaited(void)
+{
+	return atomic_load(&waiters);
 }
 
 bool gate_task_is_over(struct starpu_task *task)
@@ -307,8 +320,8 @@ void gate_wait_task(struct starpu_task *task)
 	for (int64_t end = clock_now() + SPIN_TIME; !gate_task_is_over(task) && clock_now() < end;)
 		clock_spin(MICROSECOND);
 	pthread_mutex_lock(&lock);
-	for (const struct vertex *vertex = task_vertex(task); !vertex->rounds || vertex->unfinished;)
-		wait_for_change();
+	for (struct vertex *vertex = task_vertex(task); !vertex->rounds || vertex->unfinished;)
+		wait_for_change(vertex);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -318,7 +331,7 @@ void gate_forget_task(struct starpu_task *task)
 	pthread_mutex_lock(&lock);
 	struct vertex *vertex = task->starpu_private;
 	while (vertex && vertex->unfinished && job_may_block() && !task->destroy)
-		wait_for_change();
+		wait_for_change(vertex);
 	if (vertex)
 		forget(vertex);
 	task->starpu_private = NULL;
@@ -331,7 +344,7 @@ void gate_wait_tag(starpu_tag_t id)
 	struct vertex *tag = tag_vertex(id);
 	tag->users++;
 	for (unsigned rounds = tag->rounds; !tag->done && tag->rounds == rounds;)
-		wait_for_change();
+		wait_for_change(tag);
 	unuse(tag);
 	pthread_mutex_unlock(&lock);
 }
@@ -364,6 +377,17 @@ void gate_remove_all_tags(void)
 	pthread_mutex_unlock(&lock);
 }
 
+static bool report_waiters(const struct vertex *vertex)
+{
+	if (!vertex->waiters || vertex->unfinished)
+		return false;
+	if (vertex->is_tag)
+		report("  the program waits for " TAG_FORMAT, vertex->id, vertex->id);
+	else
+		report("  the program waits for a task that has not been submitted");
+	return true;
+}
+
 static bool report_edge(const struct vertex *source, struct edge edge)
 {
 	const struct gate *gate = edge.at_end ? &edge.target->end : &edge.target->start;
@@ -372,7 +396,7 @@ static bool report_edge(const struct vertex *source, struct edge edge)
 	char job[NAME_SIZE];
 	job_describe(job_of(gate->held.root), job);
 	if (source->is_tag)
-		report("  %s waits for tag %" PRIu64 " (0x%" PRIx64 ")", job, source->id, source->id);
+		report("  %s waits for " TAG_FORMAT, job, source->id, source->id);
 	else
 		report("  %s waits for a task that %s", job,
 		       source->unfinished ? "is itself waiting" : "has not been submitted");
@@ -385,6 +409,7 @@ unsigned gate_report(unsigned most)
 	pthread_mutex_lock(&lock);
 	for (const struct link *link = vertices.first; link && count < most; link = link->next) {
 		const struct vertex *vertex = container_of(link, struct vertex, link);
+		count += report_waiters(vertex);
 		for (unsigned i = 0; i < vertex->edge_count && count < most; i++)
 			count += report_edge(vertex, vertex->edges[i]);
 		if (vertex->end.held.root && vertex->end.arrived < 0) {

@@ -43,7 +43,9 @@ void gate_notify_tag(starpu_tag_t id, bool notify, bool restart);
 void gate_remove_tag(starpu_tag_t id);
 void gate_remove_all_tags(void);
 
-/* Reports up to `most` jobs that are parked at gates, with what they wait for. Returns how many. */
+/* Whether a thread of the program's waits for a task or a tag, which need not have been submitted. */
+bool gate_is_awaited(void);
+/* Reports up to `most` threads and jobs that wait at gates, with what they wait for. Returns how many. */
 unsigned gate_report(unsigned most);
 
 #endif

@@ -44,6 +44,6 @@ void stall_report(const char *heading)
 	listing.acquired = false;
 	handles_visit(report_handle, &listing);
 	if (!listing.lines)
-		report("  none waits for a handle or a tag: they are running, paused, or held by the "
-		       "scheduling policy");
+		report("  none waits for a handle or a tag: they are running, paused, held by the scheduling "
+		       "policy, or in need of room that acquired data takes up");
 }

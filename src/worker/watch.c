@@ -4,6 +4,7 @@
  */
 #include "worker/worker.h"
 
+#include "graph/gate.h"
 #include "graph/progress.h"
 #include "graph/stall.h"
 #include <errno.h>
@@ -82,6 +83,11 @@ static bool check_devices(void)
 	return busy;
 }
 
+static bool is_idle(void)
+{
+	return !progress_unfinished() && !gate_is_awaited();
+}
+
 /* Another thread of the program's may yet release or notify, so a stall is reported and not ended. */
 static void check_progress(int64_t now, bool quiet)
 {
@@ -93,7 +99,7 @@ static void check_progress(int64_t now, bool quiet)
 	}
 	int64_t silence = now - watch.last_progress;
 	long timeout = setting_integer(SETTING_WATCHDOG_TIMEOUT);
-	if (!progress_unfinished()) {
+	if (is_idle()) {
 		if (silence >= TRIM_TIME && !watch.trimmed)
 			nodes_trim();
 		watch.trimmed = silence >= TRIM_TIME;
@@ -123,9 +129,9 @@ static void *keep_watch(void *unused)
 	(void)unused;
 	for (bool was_idle = true; !atomic_load(&regime.stopping);) {
 		int64_t now = clock_now();
-		if (was_idle && progress_unfinished())
+		if (was_idle && !is_idle())
 			watch.last_progress = now;
-		was_idle = !progress_unfinished();
+		was_idle = is_idle();
 		check_solo(now - watch.last_tick);
 		watch.last_tick = now;
 		job_retry_deferred();

@@ -2,6 +2,8 @@
  * and otherwise a non-zero exit. After an error the runtime still works. */
 #include "tests/support/suite.h"
 
+#include "tests/support/rota.h"
+
 enum { ENDS_THE_PROCESS = 1 };
 
 static struct datum *datum;
@@ -250,10 +252,48 @@ static void await_a_silent_tag(void)
 	submit(task);
 }
 
+static void wait_for_a_silent_tag(void)
+{
+	starpu_tag_wait(7);
+}
+
+static void wait_for_an_unsubmitted_task(void)
+{
+	struct starpu_task *task = mix_create(&(struct mix){0});
+	task->detach = 0;
+	starpu_task_wait(task);
+}
+
+static void close_a_cycle_of_tags(void)
+{
+	starpu_tag_declare_deps(7, 1, (starpu_tag_t)1);
+	await_a_silent_tag();
+	struct starpu_task *task = mix_create(&(struct mix){0});
+	task->use_tag = 1;
+	task->tag_id = 7;
+	submit(task);
+}
+
+static void leave_a_policy_holding(void)
+{
+	unsigned context =
+		starpu_sched_ctx_create(NULL, -1, "holding", STARPU_SCHED_CTX_POLICY_STRUCT, &rota_policy, 0);
+	((struct rota *)starpu_sched_ctx_get_policy_data(context))->holding = true;
+	starpu_task_submit_to_ctx(mix_create(&(struct mix){0}), context);
+	await_one(&(atomic_int){0});
+}
+
 static const struct stall {
 	void (*cause)(void);
 	const char *words[2];
-} stalls[] = {{hold_forever, {"ledger", "acquire"}}, {await_a_silent_tag, {"tag", "7"}}};
+} stalls[] = {
+	{hold_forever, {"(mix) waits for handle \"ledger\"", "acquire"}},
+	{await_a_silent_tag, {"(mix) waits for", "tag 7"}},
+	{wait_for_a_silent_tag, {"the program waits for", "tag 7"}},
+	{wait_for_an_unsubmitted_task, {"the program waits for", "not been submitted"}},
+	{close_a_cycle_of_tags, {"waits for tag 1", "waits for tag 7"}},
+	{leave_a_policy_holding, {"1 tasks are unfinished", "policy"}},
+};
 
 static int run_stalling_program(const void *stall)
 {
@@ -268,7 +308,6 @@ START_TEST(a_stall_is_explained)
 {
 	struct outcome outcome = run_apart(run_stalling_program, &stalls[_i]);
 	ck_assert_int_ne(outcome.status, 0);
-	assert_said(&outcome, "mix");
 	assert_said(&outcome, stalls[_i].words[0]);
 	assert_said(&outcome, stalls[_i].words[1]);
 }
