@@ -262,10 +262,10 @@ int data_prepare(struct claim *claim)
 	status = status ? status : fetch_all(claim);
 	if (!status && !claim->prefetch)
 		status = await_fences(claim, false);
+	if (!status && claim->lane)
+		status = await_fences(claim, true);
 	if (node_failed(claim->place->node))
 		status = -ENODEV;
-	if (!status && claim->lane)
-		await_fences(claim, true);
 	if (!status)
 		drop_overwritten(claim);
 	else if (status != -EINPROGRESS)
@@ -349,9 +349,16 @@ void data_lose(const struct claim *claim, int error)
 	data_unlock();
 }
 
+/* Whether the home has the value, is getting it, or needs none. */
+static bool is_home(handle_t *handle)
+{
+	return handle->home == NO_NODE || handle->is_void || (!handle->has_value && !handle->lost) ||
+	       replica_usable(replica_on(handle, (unsigned)handle->home));
+}
+
 static int write_home(handle_t *handle, struct fence *wait)
 {
-	if (handle->home == NO_NODE || handle->is_void || (!handle->has_value && !handle->lost))
+	if (is_home(handle))
 		return 0;
 	return handle->lost ? handle->lost : replica_fetch(replica_on(handle, (unsigned)handle->home), wait);
 }
@@ -381,6 +388,12 @@ int data_settle(handle_t *handle, bool write_back, struct fence *wait)
 	bool in_flight =
 		wait->lane && handle->home != NO_NODE && replica_on(handle, (unsigned)handle->home)->valid;
 	int status = in_flight ? -EINPROGRESS : write_back ? write_home(handle, wait) : 0;
+	if (!status && write_back) {
+		*wait = handle_busy_until(handle);
+		/* The copy just started may be over already, and written off. */
+		if (wait->lane || !is_home(handle))
+			status = -EINPROGRESS;
+	}
 	if (status != -EINPROGRESS)
 		status = settle(handle, status, wait);
 	data_unlock();

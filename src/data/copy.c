@@ -118,6 +118,11 @@ int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 		*wait = from->ready;
 		return -EINPROGRESS;
 	}
+	/* A fence also passes by being written off, which the source's may have been since it was chosen. */
+	if (!replica_usable(from)) {
+		*wait = (struct fence){0};
+		return -EINPROGRESS;
+	}
 	lane_follow(lane, from->ready);
 	struct mark *timed = maybe_time(lane, handle, from->node, to->node);
 	run_method(from, to, lane);

@@ -139,7 +139,8 @@ static int fetch(struct replica *replica, struct fence *wait)
 		return 0;
 	}
 	keep_latest(wait, status ? fence : replica->ready);
-	return status || !fence_passed(replica->ready) ? -EINPROGRESS : 0;
+	bool arrived = !status && fence_passed(replica->ready);
+	return arrived && (!handle->has_value || replica_usable(replica)) ? 0 : -EINPROGRESS;
 }
 
 /* The child's replica if it is a view of its parent's on that node, else null. */
@@ -207,7 +208,8 @@ int plan_scatter(struct plan *plan, struct fence *wait)
 			if (replica_usable(whole) && view_on(plan, plan->children[i], node))
 				valid |= 1U << node;
 		}
-		set_value(plan->children[i], valid, parent->lost);
+		/* The only copy may have gone with its device since the look above. */
+		set_value(plan->children[i], valid, parent->has_value && !valid ? -EIO : parent->lost);
 	}
 	return 0;
 }
@@ -273,7 +275,7 @@ int plan_gather(struct plan *plan, struct fence *wait)
 	uint32_t whole = 0;
 	for (unsigned node = 0; has_value && node < node_count; node++)
 		whole |= missing_on(plan, node) ? 0 : 1U << node;
-	set_value(plan->parent, whole, lost);
+	set_value(plan->parent, whole, has_value && !whole && !lost ? -EIO : lost);
 	return 0;
 }
 

@@ -145,7 +145,8 @@ int replica_evict(struct replica *replica, struct fence *wait)
 	if (status)
 		return status;
 	*wait = handle_busy_until(replica->handle);
-	if (wait->lane)
+	/* The copy that saves the value may have been written off meanwhile. */
+	if (wait->lane || is_only_copy(replica))
 		return -EINPROGRESS;
 	replica_free(replica);
 	return 0;
@@ -203,6 +204,8 @@ int replica_fetch(struct replica *replica, struct fence *wait)
 {
 	if (replica_usable(replica))
 		return 0;
+	if (node_failed(replica->node))
+		return -ENODEV;
 	handle_t *handle = replica->handle;
 	struct replica *source = copy_source(handle, replica->node);
 	if (!source)

@@ -18,8 +18,8 @@ int replica_allocate(struct replica *replica, struct fence *wait);
 void replica_become_view(struct replica *replica, struct replica *backing);
 /* Gives back its memory if the runtime allocated that. */
 void replica_free(struct replica *replica);
-/* Starts the copies that make an allocated replica valid. Returns 0, -EINPROGRESS, -ENOMEM, or -EIO if no
- * replica is left to copy from. */
+/* Starts the copies that make an allocated replica valid. Returns 0, -EINPROGRESS, -ENOMEM, -ENODEV if its
+ * node has failed, or -EIO if no replica is left to copy from. */
 int replica_fetch(struct replica *replica, struct fence *wait);
 bool replica_can_evict(const struct replica *replica);
 /* Frees it, saving the value elsewhere first if need be. Returns 0, -EINPROGRESS, or -EBUSY. */

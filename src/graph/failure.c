@@ -94,6 +94,9 @@ const char *failure_of_data(const struct claim *claim, int status, char text[sta
 	size_t needed = data_footprint_bytes(claim, node);
 	if (status == -ENODEV && node_failed(node))
 		snprintf(text, CAUSE_SIZE, "its device has failed: %.200s", nodes[node].device->failure);
+	else if (claim->culprit && status == -ENODEV && !claim->culprit->lost)
+		snprintf(text, CAUSE_SIZE, "it needs %s on a memory node that has failed",
+			 handle_describe(claim->culprit, handle));
 	else if (claim->culprit && status == -ENODATA && !claim->culprit->lost)
 		snprintf(text, CAUSE_SIZE, "it reads %s, which has no value",
 			 handle_describe(claim->culprit, handle));

@@ -253,7 +253,8 @@ static void give_to_policy(struct context *context, struct job *job)
 }
 
 /* One worker leads all of a team's jobs, so that OpenMP keeps one pool of threads for them. A job that has
- * been tried does not wait for new members: it failed on these. */
+ * been tried does not wait for new members: it failed on these. Nor does one whose context has lost a device.
+ */
 bool context_dispatch(struct job *job)
 {
 	struct context *context = &contexts[job->context];
@@ -261,7 +262,8 @@ bool context_dispatch(struct job *job)
 	job->task->orrery_nodes_aside = 0;
 	pthread_rwlock_rdlock(&context->lock);
 	int first = context_first_able(context, job);
-	bool kept = first != NO_WORKER || (job->context && (!context->nodes || !(job->flags & JOB_POPPED)));
+	bool may_wait = !(job->flags & JOB_POPPED) && nodes_without_failed(context->nodes) == context->nodes;
+	bool kept = first != NO_WORKER || (job->context && (!context->nodes || may_wait));
 	if (first == NO_WORKER && kept)
 		queue_push(&context->parked, job, 0);
 	else if (kept && (context->charter.policy->options & POLICY_TEAM))
