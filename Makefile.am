@@ -92,6 +92,7 @@ include tests/unit/local.mk
 include tests/api/local.mk
 include tests/stress/local.mk
 include tests/sim/local.mk
+include tests/faults/local.mk
 include tests/apps/dense.mk
 include tests/apps/nbody.mk
 include tests/mpi/local.mk

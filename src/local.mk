@@ -74,6 +74,7 @@ src_libinternal_la_SOURCES += \
 src_libinternal_la_SOURCES += \
 	src/worker/cpu.c \
 	src/worker/device.c \
+	src/worker/escape.c \
 	src/worker/execute.c \
 	src/worker/gang.c \
 	src/worker/idle.c \

@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "api/device.h"
+#include "worker/escape.h"
 #include <starpu_cublas_v2.h>
 #include <starpu_cuda.h>
 #include <starpu_cusolver.h>
@@ -25,7 +26,7 @@ cusolverDnHandle_t starpu_cusolverDn_get_local_handle(void)
 
 void starpu_cusolver_report_error(const char *function, const char *file, int line, cusolverStatus_t status)
 {
-	fatal("%s (%s:%d): cuSOLVER returned status %d", function, file, line, (int)status);
+	escape_codelet("%s (%s:%d): cuSOLVER returned status %d", function, file, line, (int)status);
 }
 #endif
 
@@ -59,10 +60,10 @@ int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destin
 
 void starpu_cuda_report_error(const char *function, const char *file, int line, cudaError_t status)
 {
-	fatal("%s (%s:%d): %s", function, file, line, cudaGetErrorString(status));
+	escape_codelet("%s (%s:%d): %s", function, file, line, cudaGetErrorString(status));
 }
 
 void starpu_cublas_report_error(const char *function, const char *file, int line, int status)
 {
-	fatal("%s (%s:%d): cuBLAS returned status %d", function, file, line, status);
+	escape_codelet("%s (%s:%d): cuBLAS returned status %d", function, file, line, status);
 }

@@ -3,7 +3,8 @@
 
 #include "api/check.h"
 #include "api/device.h"
-#include <orrery.h>
+#include "worker/escape.h"
+#include <starpu_opencl.h>
 #include <stdarg.h>
 
 void starpu_opencl_get_context(int devid, cl_context *context)
@@ -18,6 +19,7 @@ void starpu_opencl_get_device(int devid, cl_device_id *device)
 
 void starpu_opencl_get_queue(int devid, cl_command_queue *queue)
 {
+	escape_note_access();
 	*queue = device_kernel_lanes(device_numbered(&opencl_driver, devid, __func__), 0)->stream;
 }
 
@@ -28,17 +30,19 @@ void starpu_opencl_get_current_context(cl_context *context)
 
 void starpu_opencl_get_current_queue(cl_command_queue *queue)
 {
+	escape_note_access();
 	*queue = local_lane(&opencl_driver, __func__)->stream;
 }
 
 int starpu_opencl_load_kernel(cl_kernel *kernel, cl_command_queue *queue,
 			      struct starpu_opencl_program *program, const char *name, int devid)
 {
+	device_numbered(&opencl_driver, devid, __func__);
+	if (!program->programs[devid])
+		escape_decline("its OpenCL program is not built for this device");
 	starpu_opencl_get_queue(devid, queue);
 	cl_int status = CL_INVALID_PROGRAM_EXECUTABLE;
 	*kernel = program->programs[devid] ? clCreateKernel(program->programs[devid], name, &status) : NULL;
-	if (!program->programs[devid] && this_lane)
-		orrery_task_fail("its OpenCL program is not built for this device");
 	return status;
 }
 
@@ -106,16 +110,18 @@ const char *starpu_opencl_error_string(cl_int status)
 	return opencl_status_name(status);
 }
 
+#define ERROR_FORMAT "%s (%s:%d): %s%s%s (%d)"
+
 void starpu_opencl_display_error(const char *function, const char *file, int line, const char *message,
 				 cl_int status)
 {
-	report("%s (%s:%d): %s%s%s (%d)", function, file, line, message ? message : "", message ? ": " : "",
+	report(ERROR_FORMAT, function, file, line, message ? message : "", message ? ": " : "",
 	       opencl_status_name(status), status);
 }
 
 void starpu_opencl_report_error(const char *function, const char *file, int line, const char *message,
 				cl_int status)
 {
-	starpu_opencl_display_error(function, file, line, message, status);
-	die();
+	escape_codelet(ERROR_FORMAT, function, file, line, message ? message : "", message ? ": " : "",
+		       opencl_status_name(status), status);
 }

@@ -134,4 +134,5 @@ void orrery_task_fail(const char *cause)
 	snprintf(self->failure_text, sizeof self->failure_text, "%s",
 		 cause ? cause : "the codelet gave no cause");
 	self->failure = self->failure_text;
+	self->spoilt = false;
 }

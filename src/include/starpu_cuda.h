@@ -21,7 +21,7 @@ int starpu_cuda_copy_async_sync(void *source, unsigned source_node, void *destin
 				unsigned destination_node, size_t size, cudaStream_t stream,
 				enum cudaMemcpyKind kind);
 
-/* Print a status and end the process. */
+/* In a codelet these end it and fail its task (see <orrery.h>). Elsewhere they end the process. */
 __attribute__((noreturn)) void starpu_cuda_report_error(const char *function, const char *file, int line,
 							cudaError_t status);
 __attribute__((noreturn)) void starpu_cublas_report_error(const char *function, const char *file, int line,

@@ -19,7 +19,7 @@ void starpu_cusolver_shutdown(void);
 /* In a codelet: a handle bound to starpu_cuda_get_local_stream(). */
 cusolverDnHandle_t starpu_cusolverDn_get_local_handle(void);
 
-/* Prints a status and ends the process. */
+/* As starpu_cuda_report_error. */
 __attribute__((noreturn)) void starpu_cusolver_report_error(const char *function, const char *file, int line,
 							    cusolverStatus_t status);
 #define STARPU_CUSOLVER_REPORT_ERROR(status)                                                                 \

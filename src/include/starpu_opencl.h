@@ -61,7 +61,8 @@ cl_int starpu_opencl_copy_opencl_to_ram(cl_mem buffer, unsigned node, void *dest
 					cl_event *event, int *ret);
 
 const char *starpu_opencl_error_string(cl_int status);
-/* Prints a status; reporting also ends the process. */
+/* Displaying prints a status. Reporting does not return: in a codelet it ends the codelet and fails its task
+ * (see <orrery.h>), and elsewhere it ends the process. */
 void starpu_opencl_display_error(const char *function, const char *file, int line, const char *message,
 				 cl_int status);
 __attribute__((noreturn)) void starpu_opencl_report_error(const char *function, const char *file, int line,

@@ -7,6 +7,7 @@
 #include "graph/task.h"
 #include "sched/custom.h"
 #include "sched/model.h"
+#include "worker/escape.h"
 #include "worker/gang.h"
 #include <errno.h>
 
@@ -76,7 +77,19 @@ static void fail_over(struct worker *self, struct job *job)
 	struct claim claim = job_claim(job, NULL);
 	char name[NAME_SIZE];
 	const char *cause = self->failure;
+	bool spoilt = self->spoilt;
 	self->failure = NULL;
+	self->spoilt = false;
+	/* What the codelet has enqueued must be over before its buffers go. This also shows a failed device.
+	 */
+	struct lane *lane = this_lane;
+	this_lane = NULL;
+	if (lane)
+		fence_wait(lane_issue(lane, 0, NULL));
+	if (spoilt) {
+		job_fail(job, (int)self->id, -EIO, "%s", cause);
+		return;
+	}
 	data_abandon(&claim);
 	job_describe(job, name);
 	job->nodes &= ~machine_nodes_where(kind_mask(kind));
@@ -87,13 +100,19 @@ static void fail_over(struct worker *self, struct job *job)
 		     kind_name(kind), self->id, cause);
 }
 
+static starpu_cpu_func_t function_of(const struct worker *self, const struct job *job)
+{
+	return self->node == STARPU_MAIN_RAM
+		       ? codelet_function(job->cl, STARPU_CPU_WORKER, job->implementation)
+		       : escape_call;
+}
+
 /* Stands in for the codelet where a policy's hooks or other workers may have a part. */
 static void call_elaborately(void **buffers, void *arg)
 {
 	struct job *job = this_job;
 	custom_before_codelet(job);
-	gang_call(job, codelet_function(job->cl, machine.workers[this_worker].kind, job->implementation),
-		  buffers, arg);
+	gang_call(job, function_of(worker_self(), job), buffers, arg);
 	custom_after_codelet(job);
 }
 
@@ -101,12 +120,11 @@ bool job_execute_on(struct worker *self, struct job *job, void **buffers)
 {
 	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
 	this_job = job;
-	if (unlikely(job->flags & JOB_INDIRECT))
-		reduce_initialise(job, machine.workers[self->id].kind, buffers);
-	starpu_cpu_func_t function =
-		unlikely(job->task) && load_relaxed(&sched_modes.elaborate)
-			? call_elaborately
-			: codelet_function(job->cl, machine.workers[self->id].kind, job->implementation);
+	if (unlikely(job->flags & JOB_INDIRECT) && !self->device)
+		reduce_initialise(job, STARPU_CPU_WORKER, buffers);
+	starpu_cpu_func_t function = unlikely(job->task) && load_relaxed(&sched_modes.elaborate)
+					     ? call_elaborately
+					     : function_of(self, job);
 	if (unlikely(observing()))
 		observe_call(job, function, buffers, arg);
 	else

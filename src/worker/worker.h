@@ -23,6 +23,7 @@ struct worker {
 	bool started;
 	pthread_t thread;
 	const char *failure; /* what the running codelet has reported, or null */
+	bool spoilt;         /* and it may have changed its data first */
 	char failure_text[CAUSE_SIZE];
 
 	/* On a CPU. */

@@ -4,6 +4,10 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
+#ifdef ORRERY
+#include <orrery.h>
+#endif
 
 static const char fill_source[] = "__kernel void fill(__global unsigned *words, unsigned offset)\n"
 				  "{ words[offset + get_global_id(0)] = VALUE; }\n";
@@ -123,8 +127,90 @@ START_TEST(a_gpu_that_cuda_drives_has_no_opencl_worker)
 }
 END_TEST
 
+#ifdef ORRERY
+static struct starpu_opencl_program broken;
+static atomic_int attempts, failures;
+
+/* As codelets for StarPU are written. */
+static void use_broken_program(void *buffers[], void *after_a_kernel)
+{
+	if (after_a_kernel)
+		fill(buffers, NULL);
+	cl_kernel kernel = NULL;
+	cl_command_queue queue = NULL;
+	attempts++;
+	cl_int status = starpu_opencl_load_kernel(&kernel, &queue, &broken, "fill",
+						  starpu_worker_get_devid(starpu_worker_get_id()));
+	if (status != CL_SUCCESS)
+		STARPU_OPENCL_REPORT_ERROR(status);
+	require(false, "the codelet went on after its error");
+}
+
+static void increment_first(void *buffers[], void *unused)
+{
+	(void)unused;
+	++*(unsigned *)STARPU_VECTOR_GET_PTR(buffers[0]);
+}
+
+static void count_failure(const struct orrery_error *error, void *unused)
+{
+	(void)unused;
+	failures += strstr(error->cause, "not built") != NULL;
+}
+
+static void build_with_a_mistake(void)
+{
+	char log[8192] = "";
+	FILE *file = tmpfile();
+	int saved = dup(STDERR_FILENO);
+	ck_assert(file && saved >= 0 && dup2(fileno(file), STDERR_FILENO) >= 0);
+	int status = starpu_opencl_load_opencl_from_string(fill_source, &broken, "-DVALUE=no_such_name");
+	ck_assert(dup2(saved, STDERR_FILENO) >= 0 && pread(fileno(file), log, sizeof log - 1, 0) > 0);
+	close(saved);
+	fclose(file);
+	ck_assert_int_ne(status, 0);
+	ck_assert_uint_eq(count_occurrences(log, "does not build"), starpu_opencl_worker_get_count());
+	ck_assert_ptr_nonnull(strstr(log, "no_such_name"));
+}
+
+/* Once a kernel of another program has run, the data may have changed, and the task must not start again. */
+START_TEST(work_leaves_a_program_that_does_not_build)
+{
+	struct starpu_codelet codelet = {.cpu_funcs = {increment_first},
+					 .opencl_funcs = {use_broken_program},
+					 .nbuffers = 1,
+					 .modes = {STARPU_RW}};
+	runtime_start("STARPU_SCHED=random");
+	build_with_a_mistake();
+	struct datum *datum = datum_vector(8);
+	for (attempts = 0; attempts < 3; datum->expected[0]++) {
+		ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_RW, datum->handle, 0), 0);
+		wait_for_all();
+	}
+	datum_visit(datum, STARPU_R);
+
+	ck_assert_int_eq(starpu_opencl_load_opencl_from_string(fill_source, &program, "-DVALUE=42"), 0);
+	orrery_set_error_handler(count_failure, NULL);
+	for (attempts = 0; attempts == 0;) {
+		starpu_task_insert(&codelet, STARPU_RW, datum->handle, STARPU_CL_ARGS_NFREE, datum,
+				   sizeof *datum, 0);
+		int status = starpu_task_wait_for_all();
+		ck_assert_int_eq(status, attempts ? -EIO : 0);
+	}
+	orrery_set_error_handler(NULL, NULL);
+	ck_assert_int_eq(failures, 1);
+	datum_visit(datum, STARPU_W);
+	datum_finish(datum);
+	check_fill();
+}
+END_TEST
+#endif
+
 __attribute__((constructor)) static void add_tests(void)
 {
+#ifdef ORRERY
+	suite_add("opencl", ON_OPENCL | OWN_SETTINGS, work_leaves_a_program_that_does_not_build, NULL);
+#endif
 	suite_add("opencl", ON_OPENCL | SLOW, a_program_loads_from_a_file_with_options, NULL);
 	if (ON_ORRERY) /* StarPU chooses its devices once for the whole process. */
 		suite_add("opencl", ON_POCL | OWN_SETTINGS | SLOW, cpu_devices_are_used_only_on_request,

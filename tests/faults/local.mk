@@ -1,0 +1,18 @@
+# Failures: of mock devices, of allocations, and of real devices. STRESS=1 tries every call, not a sample.
+if ORRERY_ENGINE
+if HAVE_CHECK
+check_LTLIBRARIES += tests/faults/libfaults.la
+tests_faults_libfaults_la_SOURCES = tests/faults/mock.c tests/faults/workload.c
+FAULTS_LIBS = tests/faults/libfaults.la tests/support/libsupport.la src/libinternal.la $(CHECK_LIBS)
+
+check_PROGRAMS += tests/faults/devices
+TESTS += tests/faults/devices
+tests_faults_devices_LDADD = $(FAULTS_LIBS)
+
+if HAVE_CUDA
+check_PROGRAMS += tests/faults/cuda
+TESTS += tests/faults/cuda
+tests_faults_cuda_LDADD = tests/support/libsupport.la $(ENGINE_LIBS) $(CHECK_LIBS)
+endif
+endif
+endif
