@@ -1,6 +1,7 @@
 /* Times the forces of all bodies on each other, over a range of N, and checks each result. */
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
+#include "apps/common/ranks.h"
 #include "apps/common/shares.h"
 #include "apps/nbody/commands.h"
 #include "apps/nbody/models.h"
@@ -28,7 +29,7 @@ static struct log_row measure(struct system *system, size_t count, double least_
 	struct log_row row = {.bodies = count, .steps = 1};
 	double start = app_seconds();
 	evaluate(system, 1);
-	row.seconds = app_seconds() - start;
+	row.seconds = app_largest(app_seconds() - start);
 	/* The first also pays for copies and for loading kernels, so it counts only if it dwarfs them. */
 	if (row.seconds < 1) {
 		row = (struct log_row){.bodies = count};
@@ -59,7 +60,9 @@ static void time_one(const struct settings *settings, struct output *output, siz
 	system_observe(system, ignore, "", 0);
 	system_destroy(system);
 	struct nbody_method method = settings_method(settings);
-	double error = bodies_force_error(&bodies, &method, settings->physics.softening, CHECKED_BODIES);
+	double error =
+		app_rank ? 0
+			 : bodies_force_error(&bodies, &method, settings->physics.softening, CHECKED_BODIES);
 	bodies_free(&bodies);
 	app_progress_stop();
 	if (!(error <= force_tolerance(&method)))

@@ -3,6 +3,7 @@
 #include "apps/nbody/integrator.h"
 
 #include "apps/common/progress.h"
+#include "apps/common/ranks.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static void finish_batch(struct integration *run, unsigned most)
 	run->clock = clock;
 
 	double now = app_seconds();
-	double fitting = run->pending * batch_seconds / (now - run->waited_at);
+	double fitting = run->pending * batch_seconds / app_largest(now - run->waited_at);
 	run->batch = (unsigned)fmax(1, fmin(fmin(fitting, 4.0 * run->batch), most));
 	run->pending = 0;
 	run->waited_at = now;

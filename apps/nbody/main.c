@@ -1,6 +1,7 @@
 /* orrery-nbody: direct N-body simulation as tasks. This file finds the bodies to start from. */
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
+#include "apps/common/ranks.h"
 #include "apps/nbody/commands.h"
 #include "apps/nbody/models.h"
 #include "apps/nbody/table.h"
@@ -16,9 +17,11 @@ void engine_start(const struct settings *settings)
 	/* CUDA's eight hardware queues take longer to make than a small run takes, and one stream needs one.
 	 */
 	setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
-	int status = starpu_init(NULL);
+	int status = app_start_runtime();
 	if (status != 0)
 		app_fatal("the runtime did not start: %s", strerror(-status));
+	if (app_ranks > 1 && !starpu_cpu_worker_get_count())
+		app_fatal("each of several ranks needs a CPU worker");
 	struct nbody_method method = settings_method(settings);
 	nbody_start(&method);
 }
@@ -26,7 +29,7 @@ void engine_start(const struct settings *settings)
 void engine_stop(void)
 {
 	nbody_stop();
-	starpu_shutdown();
+	app_stop_runtime();
 }
 
 /* Takes nothing from a pipe, which can only hold a table. */
@@ -83,6 +86,7 @@ static struct bodies first_bodies(struct settings *settings, struct snapshot_hea
 int main(int argc, char **argv)
 {
 	double started = app_seconds();
+	app_join_ranks();
 	struct settings settings = settings_default();
 	settings_parse(&settings, argc, argv);
 	int status = EXIT_SUCCESS;

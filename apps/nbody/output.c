@@ -2,6 +2,7 @@
 #include "apps/nbody/output.h"
 
 #include "apps/common/options.h"
+#include "apps/common/ranks.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -86,6 +87,10 @@ static void name_by_default(const char *restart, char name[NAME_SIZE])
 
 void output_open(struct output *output, const struct settings *settings, long first)
 {
+	if (app_rank != 0) {
+		*output = (struct output){0};
+		return;
+	}
 	bool writes = !settings->no_snapshots && !settings->benchmark;
 	make_folder(LOG_FOLDER);
 	if (writes)
@@ -114,7 +119,8 @@ void output_open(struct output *output, const struct settings *settings, long fi
 
 void output_close(struct output *output)
 {
-	fclose(output->log);
+	if (output->log)
+		fclose(output->log);
 }
 
 double flops_per_interaction(const struct physics *physics)
@@ -163,6 +169,8 @@ static void put_header(FILE *log, const char *accuracy)
 
 void output_log(struct output *output, const struct settings *settings, const struct log_row *row)
 {
+	if (!output->log)
+		return;
 	const struct physics *physics = &settings->physics;
 	enum nbody_precision precision = (enum nbody_precision)physics->precision;
 	bool hermite = physics->integrator == HERMITE;

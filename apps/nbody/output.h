@@ -25,7 +25,8 @@ struct log_row {
 };
 
 /* Chooses the run's name, makes the folders, and opens the log. The run will write the snapshots from number
- * `first` on. Ends the program if that would replace others without leave. */
+ * `first` on. Ends the program if that would replace others without leave. Ranks other than the first open
+ * and log nothing. */
 void output_open(struct output *output, const struct settings *settings, long first);
 void output_close(struct output *output);
 

@@ -1,6 +1,7 @@
 /* A run from its first snapshot to its summary. */
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
+#include "apps/common/ranks.h"
 #include "apps/common/shares.h"
 #include "apps/nbody/commands.h"
 #include "apps/nbody/integrator.h"
@@ -47,7 +48,7 @@ static bool proceed(double time, void *context)
 		 time);
 	app_progress_set((time - run->first_time) / (run->integration.physics.finish - run->first_time),
 			 remark);
-	return !stop_signal && !run->recorder.failed;
+	return app_largest(stop_signal || run->recorder.failed) == 0;
 }
 
 /* How many whole intervals fit in `time`, allowing for its rounding. */
@@ -202,7 +203,7 @@ int simulate(const struct settings *settings, struct bodies *bodies, const struc
 	describe(&run, physics);
 	printf("%s: %s\n", run.output.name, run.description);
 	app_flush_output();
-	if (!settings->no_snapshots)
+	if (!settings->no_snapshots && app_rank == 0)
 		run.recorder.encoder = snapshot_encoder_create(bodies, physics);
 
 	engine_start(settings);
@@ -220,7 +221,7 @@ int simulate(const struct settings *settings, struct bodies *bodies, const struc
 	run.ended = app_seconds();
 	app_progress_stop();
 
-	int status = conclude(&run, settings);
+	int status = app_rank ? EXIT_SUCCESS : conclude(&run, settings);
 	engine_stop();
 	if (run.recorder.encoder)
 		snapshot_encoder_destroy(run.recorder.encoder);

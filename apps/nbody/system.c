@@ -1,9 +1,12 @@
-/* Splits the bodies into blocks that suit the workers, and submits the tasks on them. */
+/* Splits the bodies into blocks that suit the workers, and submits the tasks on them. Each rank owns a run of
+ * the blocks, and the first one observes them all. */
 #include "apps/nbody/system.h"
 
 #include "apps/common/memory.h"
 #include "apps/common/options.h"
+#include "apps/common/ranks.h"
 #include "apps/common/shares.h"
+#include "apps/nbody/partial.h"
 
 #include <math.h>
 #include <starpu.h>
@@ -26,6 +29,7 @@ struct units {
 
 struct block {
 	size_t first, count;
+	int owner;
 	starpu_data_handle_t state, sources, sums, frames[FRAMES];
 };
 
@@ -88,20 +92,28 @@ static void rescale(struct nbody_body *body, struct units by)
 	body->potential *= speed * speed;
 }
 
+static size_t count_gpus(void)
+{
+	double gpus = 0;
+	for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++)
+		gpus += nbody_is_gpu(worker);
+	app_sum(&gpus, 1);
+	return (size_t)gpus;
+}
+
 /* A GPU is hundreds of times faster than a core, and is at its best on few, large blocks, so GPUs work alone
  * unless the user has asked for blocks or for other devices. A task holds two blocks, so each worker needs
  * two. */
 static void choose_blocks(struct system *system, size_t asked)
 {
 	size_t count = system->bodies->count;
-	size_t workers = starpu_worker_get_count();
-	size_t gpus = 0;
-	for (unsigned worker = 0; worker < workers; worker++)
-		gpus += nbody_is_gpu(worker);
+	size_t workers = app_workers(false);
+	size_t gpus = count_gpus();
 	size_t blocks = asked;
 	system->where = STARPU_CPU | STARPU_CUDA | STARPU_OPENCL;
-	if (!asked && gpus && gpus + starpu_cpu_worker_get_count() == workers) {
-		system->where = STARPU_CUDA | STARPU_OPENCL;
+	if (!asked && gpus && gpus + app_workers(true) == workers) {
+		if (starpu_worker_get_count() > starpu_cpu_worker_get_count())
+			system->where = STARPU_CUDA | STARPU_OPENCL;
 		blocks = gpus == 1 ? 1 : clamp(2 * gpus, 1, count / LEAST_GPU_BLOCK);
 	} else if (!asked) {
 		/* Short tasks even out unequal workers, but their number grows as the square of the blocks.
@@ -113,11 +125,13 @@ static void choose_blocks(struct system *system, size_t asked)
 		clamp(blocks, divide_up(count, NBODY_MOST_IN_BLOCK), divide_up(count, NBODY_CHUNK));
 }
 
-static void *add_vector(struct system *system, starpu_data_handle_t *handle, size_t count, size_t size)
+static void *add_vector(struct system *system, int owner, starpu_data_handle_t *handle, size_t count,
+			size_t size)
 {
 	char *home = system->memory + system->memory_used;
 	system->memory_used += divide_up(count * size, ALIGNMENT) * ALIGNMENT;
 	starpu_vector_data_register(handle, STARPU_MAIN_RAM, (uintptr_t)home, (uint32_t)count, size);
+	app_spread(*handle, owner);
 	return home;
 }
 
@@ -126,11 +140,15 @@ static void add_block(struct system *system, struct block *block)
 	size_t slots = divide_up(block->count, NBODY_PADDING) * NBODY_PADDING;
 	size_t number = nbody_force_size(system->method.precision);
 	size_t body_size = nbody_body_size(system->method.precision);
-	void *state = add_vector(system, &block->state, block->count, body_size);
-	struct nbody_census *census = add_vector(system, &block->sources, NBODY_SOURCE_AT(slots), number);
-	add_vector(system, &block->sums, NBODY_SUM_AT(slots), number);
+	void *state = add_vector(system, block->owner, &block->state, block->count, body_size);
+	struct nbody_census *census =
+		add_vector(system, block->owner, &block->sources, NBODY_SOURCE_AT(slots), number);
+	add_vector(system, block->owner, &block->sums, NBODY_SUM_AT(slots), number);
 	for (size_t frame = 0; frame < FRAMES; frame++)
-		add_vector(system, &block->frames[frame], block->count, body_size);
+		add_vector(system, block->owner, &block->frames[frame], block->count, body_size);
+
+	if (app_ranks > 1)
+		partial_sums_allow(block->sums);
 
 	census->due = NBODY_NEVER;
 	struct units inverse = {1 / system->units.mass, 1 / system->units.length, 1 / system->units.time};
@@ -157,16 +175,18 @@ static void add_blocks(struct system *system)
 	memset(system->memory, 0, system->memory_size);
 	system->memory_used = -(uintptr_t)system->memory % ALIGNMENT;
 
-	struct nbody_clock *clock = add_vector(system, &system->clock, 1, sizeof *clock);
+	struct nbody_clock *clock = add_vector(system, 0, &system->clock, 1, sizeof *clock);
 	clock->now = NBODY_NEVER;
 	system->clock_home = clock;
 	starpu_void_data_register(&system->desk);
+	app_spread(system->desk, 0);
 	system->blocks = app_calloc(system->block_count, sizeof *system->blocks);
 	for (size_t b = 0; b < system->block_count; b++) {
 		struct block *block = &system->blocks[b];
 		block->first = b * chunks / system->block_count * NBODY_CHUNK;
 		block->count =
 			clamp((b + 1) * chunks / system->block_count * NBODY_CHUNK, 0, count) - block->first;
+		block->owner = (int)(b * (size_t)app_ranks / system->block_count);
 		add_block(system, block);
 	}
 }
@@ -185,7 +205,7 @@ struct system *system_create(const struct settings *settings, struct bodies *bod
 
 void system_destroy(struct system *system)
 {
-	starpu_task_wait_for_all();
+	app_wait_for_all();
 	for (struct block *block = system->blocks; block < system->blocks + system->block_count; block++) {
 		starpu_data_unregister_no_coherency(block->state);
 		starpu_data_unregister_no_coherency(block->sources);
@@ -206,15 +226,19 @@ size_t system_blocks(const struct system *system)
 }
 
 /* Every task goes through here. `handles` are in the codelet's order; the task gets a copy of `argument`. */
-static void submit(struct starpu_codelet *codelet, unsigned long long where,
+static void submit(int rank, struct starpu_codelet *codelet, unsigned long long where,
 		   const starpu_data_handle_t *handles, const void *argument, size_t size)
 {
 	struct starpu_data_descr accesses[STARPU_NMAXBUFS];
+	bool partial = app_ranks > 1 && (codelet == &nbody_within || codelet == &nbody_between);
 	for (int i = 0; i < codelet->nbuffers; i++)
-		accesses[i] = (struct starpu_data_descr){handles[i], codelet->modes[i]};
-	void *copy = size ? memcpy(app_calloc(1, size), argument, size) : NULL;
-	int status = starpu_task_insert(codelet, STARPU_DATA_MODE_ARRAY, accesses, codelet->nbuffers,
-					STARPU_CL_ARGS, copy, size, STARPU_EXECUTE_WHERE, where, 0);
+		accesses[i] = (struct starpu_data_descr){handles[i], partial && (codelet->modes[i] & STARPU_W)
+									     ? STARPU_MPI_REDUX
+									     : codelet->modes[i]};
+	void *copy = size && rank == app_rank ? memcpy(app_calloc(1, size), argument, size) : NULL;
+	int status = app_task_insert(codelet, STARPU_EXECUTE_ON_NODE, rank, STARPU_DATA_MODE_ARRAY, accesses,
+				     codelet->nbuffers, STARPU_CL_ARGS, copy, size, STARPU_EXECUTE_WHERE,
+				     where, 0);
 	if (status != 0)
 		app_fatal("no worker can run %s: %s", codelet->name, strerror(-status));
 }
@@ -223,7 +247,7 @@ void system_move(struct system *system, unsigned actions, double dt)
 {
 	struct nbody_move move = {actions, dt / system->units.time, system->physics.eta};
 	for (struct block *block = system->blocks; block < system->blocks + system->block_count; block++)
-		submit(&nbody_move, system->where,
+		submit(block->owner, &nbody_move, system->where,
 		       (starpu_data_handle_t[]){block->state, block->sources, block->sums, system->clock},
 		       &move, sizeof move);
 }
@@ -241,7 +265,8 @@ static void submit_forces(struct system *system, enum nbody_law law)
 			struct nbody_forces forces = {law,
 						      {(unsigned)a->count, (unsigned)b->count},
 						      system->physics.softening / system->units.length};
-			submit(a == b ? &nbody_within : &nbody_between, system->where,
+			submit(round % 2 ? a->owner : b->owner, a == b ? &nbody_within : &nbody_between,
+			       system->where,
 			       (starpu_data_handle_t[]){a->sources, a->sums, b->sources, b->sums}, &forces,
 			       sizeof forces);
 		}
@@ -264,7 +289,7 @@ void system_tick(struct system *system)
 {
 	for (size_t b = 0; b < system->block_count; b++) {
 		struct nbody_tick tick = {.first = b == 0};
-		submit(&nbody_tick, system->where,
+		submit(system->blocks[b].owner, &nbody_tick, system->where,
 		       (starpu_data_handle_t[]){system->blocks[b].sources, system->clock}, &tick,
 		       sizeof tick);
 	}
@@ -272,6 +297,7 @@ void system_tick(struct system *system)
 
 struct nbody_clock system_clock(struct system *system)
 {
+	app_broadcast(system->clock);
 	starpu_data_acquire(system->clock, STARPU_R);
 	struct nbody_clock clock = *system->clock_home;
 	starpu_data_release(system->clock);
@@ -331,7 +357,7 @@ static void bring_home(struct system *system, const struct block *block, starpu_
 {
 	struct collection collection = {system, block};
 	if (starpu_cpu_worker_get_count()) {
-		submit(&collect_codelet, STARPU_CPU, (starpu_data_handle_t[]){frame, system->desk},
+		submit(0, &collect_codelet, STARPU_CPU, (starpu_data_handle_t[]){frame, system->desk},
 		       &collection, sizeof collection);
 		return;
 	}
@@ -346,7 +372,7 @@ void system_observe(struct system *system, void (*observer)(void *note), const v
 	system_move(system, NBODY_PUBLISH, 0);
 	submit_forces(system, NBODY_POTENTIAL);
 	for (struct block *block = system->blocks; block < system->blocks + system->block_count; block++) {
-		submit(&nbody_capture, system->where,
+		submit(block->owner, &nbody_capture, system->where,
 		       (starpu_data_handle_t[]){block->state, block->sums, block->frames[frame]}, NULL, 0);
 		bring_home(system, block, block->frames[frame]);
 	}
@@ -354,7 +380,8 @@ void system_observe(struct system *system, void (*observer)(void *note), const v
 	observation->observer = observer;
 	memcpy(observation->note, note, size);
 	if (starpu_cpu_worker_get_count())
-		submit(&observe_codelet, STARPU_CPU, &system->desk, observation, sizeof *observation + size);
+		submit(0, &observe_codelet, STARPU_CPU, &system->desk, observation,
+		       sizeof *observation + size);
 	else
 		observer(observation->note);
 	free(observation);

@@ -1,5 +1,5 @@
 # Several ranks on this machine. Each script starts them, and skips where there is no launcher.
-mpi_scripts = tests/mpi/suite.sh tests/mpi/faults.sh
+mpi_scripts = tests/mpi/suite.sh tests/mpi/faults.sh tests/mpi/apps.sh
 EXTRA_DIST += $(mpi_scripts) tests/mpi/launch.sh
 
 if ORRERY_ENGINE
