@@ -25,10 +25,9 @@ int dense_tile_side(const struct dense_shape *shape, int index)
 /* The grid is as nearly square as the ranks allow, and no wider than tall. */
 int dense_owner(int row, int column)
 {
-	static int width;
-	if (!width)
-		for (int side = 1; side * side <= app_ranks; side++)
-			width = app_ranks % side ? width : side;
+	int width = 1;
+	for (int side = 2; side * side <= app_ranks; side++)
+		width = app_ranks % side ? width : side;
 	return row % (app_ranks / width) * width + column % width;
 }
 

@@ -133,6 +133,8 @@ static int deal(starpu_data_handle_t *handles, int count, int root, MPI_Comm com
 							      how.from_root ? root : spread->owner,
 							      how.from_root ? spread->owner : root),
 						 how.call);
+		if (how.from_root)
+			cache_flush(spread);
 	}
 	countdown_step(countdown);
 	return status;

@@ -136,11 +136,13 @@ static int wait_for_all(const struct group *group)
 {
 	int status = 0;
 	reductions_finish(group);
+	uint64_t posted = 0;
 	do {
+		posted = atomic_load(&core.peers->posted);
 		courier_wait_for_transfers();
 		int outcome = starpu_task_wait_for_all();
 		status = status ? status : outcome;
-	} while (transfers_unfinished(core.peers));
+	} while (posted != atomic_load(&core.peers->posted));
 	return status;
 }
 

@@ -32,6 +32,8 @@ struct share share_of_machine(void)
 
 struct portion share_portion(struct share share, unsigned total)
 {
+	if (share.count <= 1)
+		return (struct portion){0, total, 1};
 	unsigned first = share.index * total / share.count;
 	if (total >= share.count || !total)
 		return (struct portion){first, (share.index + 1) * total / share.count - first, 1};

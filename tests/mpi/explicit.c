@@ -158,14 +158,14 @@ START_TEST(communicators_have_their_own_ranks_and_tags)
 			ck_assert_int_eq(starpu_mpi_comm_register(comms[i]), 0);
 			starpu_mpi_comm_rank(comms[i], &rank);
 			ck_assert_int_eq(rank, round ? me : ranks - 1 - me);
-			values[i] = value_create(SMALL, 0, (uint64_t)(2 * rank + i));
+			values[i] = value_create(SMALL, 0, 2 * (uint64_t)rank + (uint64_t)i);
 			starpu_mpi_isend_detached(values[i].handle, (rank + 1) % ranks, 0, comms[i], NULL,
 						  NULL);
 		}
 		int source = (rank + ranks - 1) % ranks;
 		for (int i = 1; i >= 0; i--) {
 			starpu_mpi_recv(values[i].handle, source, 0, comms[i], MPI_STATUS_IGNORE);
-			ck_assert_uint_eq(value_acquire(values[i]), (uint64_t)(2 * source + i));
+			ck_assert_uint_eq(value_acquire(values[i]), 2 * (uint64_t)source + (uint64_t)i);
 			value_destroy(values[i]);
 		}
 		starpu_mpi_wait_for_all(WORLD);
