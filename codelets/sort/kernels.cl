@@ -26,11 +26,11 @@ FUNCTION uint shuffle_in_warp(uint key, uint mask)
 #elif defined(cl_intel_subgroups) || (defined(cl_khr_subgroup_shuffle) && __OPENCL_C_VERSION__ >= 200)
 #define LANES (GROUP % get_max_sub_group_size() ? 1 : get_max_sub_group_size())
 #define RANK (LANES > 1 ? get_sub_group_id() * LANES + get_sub_group_local_id() : get_local_id(0))
-#ifdef cl_intel_subgroups
-#define SHUFFLE intel_sub_group_shuffle_xor
-#else
+#if defined(cl_khr_subgroup_shuffle) && __OPENCL_C_VERSION__ >= 200
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #define SHUFFLE sub_group_shuffle_xor
+#else
+#define SHUFFLE intel_sub_group_shuffle_xor
 #endif
 #else
 #define LANES 1

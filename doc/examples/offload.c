@@ -15,10 +15,10 @@ static void square(void *buffers[], void *arg)
 	ORRERY_OPEN(square_codelet, call, buffers, arg);
 	int worker = starpu_worker_get_id();
 	bool on_gpu = starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
-	int device = on_gpu ? starpu_worker_get_devid(worker) : omp_get_initial_device();
+	omp_set_default_device(on_gpu ? starpu_worker_get_devid(worker) : omp_get_initial_device());
 	int *values = call.values.data;
 	size_t count = call.values.nx;
-#pragma omp target teams distribute parallel for device(device) is_device_ptr(values) if (on_gpu)
+#pragma omp target teams distribute parallel for is_device_ptr(values) if (on_gpu)
 	for (size_t i = 0; i < count; i++)
 		values[i] *= values[i];
 	printf("on the %s: ", on_gpu ? "GPU" : "CPU");

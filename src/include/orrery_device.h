@@ -28,11 +28,11 @@ int orrery_worker_get_device(int worker, struct orrery_device *device);
 /* As a set of memory nodes: all that have workers. */
 #define ORRERY_ALL_NODES UINT32_MAX
 
-/* Allocates memory that has one address on the host and on the devices of `nodes`, a mask with one bit for
+/* Allocates memory that has one address on the host and on the devices of `set`, a mask with one bit for
  * each memory node. It is mapped host memory for CUDA and fine-grained SVM for OpenCL, where one allocation
  * serves one device, beside any that share all of the host's memory. Returns 0, -ENOMEM, or after a message
  * -ENOTSUP for a device that cannot take part or -EINVAL. */
-int orrery_shared_malloc(void **pointer, size_t size, uint32_t nodes);
+int orrery_shared_malloc(void **pointer, size_t size, uint32_t set);
 /* Frees it, once its handles are unregistered, before or after starpu_shutdown. Null is ignored. */
 void orrery_shared_free(void *pointer);
 

@@ -85,15 +85,15 @@ struct orrery_no_args {
  * codelet's signature is a compile error. Returns as starpu_task_insert does. */
 #define orrery_submit(cl, args, ...) orrery_submit_with_priority(STARPU_DEFAULT_PRIO, cl, args, __VA_ARGS__)
 #define orrery_submit_with_priority(priority, cl, args, ...)                                                 \
-	((void)sizeof(struct {                                                                               \
-		 ORRERY_CHECK_ARGS_(cl, args)                                                                \
-		 _Static_assert(ORRERY_COUNT_(__VA_ARGS__) == ORRERY_ARITY_(cl), "wrong number of buffers"); \
-		 ORRERY_EACH_(ORRERY_CHECK_BUFFER_, cl, __VA_ARGS__)                                         \
-		 char unused;                                                                                \
-	 }),                                                                                                 \
-	 orrery_submit_unchecked(&(cl)->codelet, priority, args, sizeof *(args),                             \
-				 (struct starpu_data_descr[]){ORRERY_EACH_(ORRERY_DESCR_, ~, __VA_ARGS__)},  \
-				 ORRERY_COUNT_(__VA_ARGS__)))
+	__extension__({                                                                                      \
+		_Static_assert(ORRERY_COUNT_(__VA_ARGS__) == ORRERY_ARITY_(cl), "wrong number of buffers");  \
+		ORRERY_CHECK_ARGS_(cl, args)                                                                 \
+		ORRERY_EACH_(ORRERY_CHECK_BUFFER_, cl, __VA_ARGS__)                                          \
+		orrery_submit_unchecked(                                                                     \
+			&(cl)->codelet, priority, args, sizeof *(args),                                      \
+			(struct starpu_data_descr[]){ORRERY_EACH_(ORRERY_DESCR_, ~, __VA_ARGS__)},           \
+			ORRERY_COUNT_(__VA_ARGS__));                                                         \
+	})
 
 /* What a codelet sees of a variable, a vector, a matrix or shared memory. Element (x, y) is data[x + y * ld].
  * On OpenCL workers only shared memory has `data`; the rest starts `offset` bytes into `dev_handle`. */
