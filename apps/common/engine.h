@@ -13,9 +13,9 @@
 	"STARPU_NCPU, STARPU_NCUDA and STARPU_NOPENCL choose the workers, and STARPU_SCHED the policy.\n"    \
 	"The exit status is 0 if every result is right, 2 for a bad option, and 1 otherwise."
 
-static inline void app_start_runtime(void)
+/* Takes what starpu_init returned. */
+static inline void app_require_started(int status)
 {
-	int status = starpu_init(NULL);
 	if (status != 0)
 		app_fatal("cannot start the runtime: %s",
 			  status == -ENODEV ? "it has no worker" : strerror(-status));

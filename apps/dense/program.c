@@ -1,4 +1,5 @@
 /* The command line and the report that orrery-gemm and orrery-cholesky share. */
+#include "apps/common/engine.h"
 #include "apps/common/memory.h"
 #include "apps/common/options.h"
 #include "apps/common/progress.h"
@@ -58,10 +59,7 @@ static void parse(const struct dense_method *method, struct settings *settings, 
 		.name = method->program,
 		.summary = method->summary,
 		.options = options,
-		.epilogue =
-			"STARPU_NCPU, STARPU_NCUDA and STARPU_NOPENCL choose the workers, and STARPU_SCHED "
-			"the policy.\n"
-			"The exit status is 0 if every result is right, 2 for a bad option, and 1 otherwise.",
+		.epilogue = APP_EPILOGUE,
 	};
 	app_parse(&command, argc, argv);
 	if (settings->compare && app_ranks > 1)
@@ -181,10 +179,7 @@ int dense_main(const struct dense_method *method, int argc, char **argv)
 	parse(method, &settings, argc, argv);
 	starpu_fxt_autostart_profiling(0); /* a trace holds what is timed */
 	ask_for_launchers(&settings);
-	int status = app_start_runtime();
-	if (status != 0)
-		app_fatal("cannot start the runtime: %s",
-			  status == -ENODEV ? "it has no worker" : strerror(-status));
+	app_require_started(app_start_runtime());
 
 	struct dense_shape shape = choose_shape(method, &settings);
 	printf("size %d, tile %d, %s precision, %" PRIu64 " tasks a run\n", shape.size, shape.tile,

@@ -177,7 +177,7 @@ int main(int argc, char **argv)
 {
 	struct settings settings;
 	parse(&settings, argc, argv);
-	app_start_runtime();
+	app_require_started(starpu_init(NULL));
 	double start = app_seconds();
 	histogram_start();
 	printf("kernels loaded in %.3f s\n", app_seconds() - start);

@@ -155,7 +155,7 @@ int main(int argc, char **argv)
 {
 	struct problem problem;
 	parse(&problem, argc, argv);
-	app_start_runtime();
+	app_require_started(starpu_init(NULL));
 	problem.parts = problem.parts ? problem.parts : sort_choose_parts((uint32_t)problem.size);
 	printf("size %ld, %ld parts\n", problem.size, problem.parts);
 	double start = app_seconds();
