@@ -48,6 +48,7 @@ src_libinternal_la_SOURCES += \
 	src/graph/job.c \
 	src/graph/progress.c \
 	src/graph/reduce.c \
+	src/graph/record.c \
 	src/graph/ring.c \
 	src/graph/stall.c \
 	src/graph/step.c \
@@ -80,6 +81,7 @@ src_libinternal_la_SOURCES += \
 	src/worker/idle.c \
 	src/worker/runtime.c \
 	src/worker/share.c \
+	src/worker/stretch.c \
 	src/worker/survey.c \
 	src/worker/topology.c \
 	src/worker/watch.c
@@ -101,6 +103,7 @@ src_libinternal_la_SOURCES += \
 	src/api/disk.c \
 	src/api/filters_dense.c \
 	src/api/filters_sparse.c \
+	src/api/graph.c \
 	src/api/hash.c \
 	src/api/helper.c \
 	src/api/insert.c \
@@ -120,6 +123,7 @@ src_libinternal_la_SOURCES += \
 if HAVE_CUDA
 src_libinternal_la_SOURCES += \
 	src/api/cuda.c \
+	src/drivers/cuda/capture.c \
 	src/drivers/cuda/cuda.c \
 	src/drivers/cuda/libraries.c \
 	src/drivers/cuda/pinning.c \

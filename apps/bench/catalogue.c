@@ -34,6 +34,14 @@ static const struct row ways[] = {
 	{0},
 };
 
+static const struct row replays[] = {
+	{"independent",
+	 .work = {.shape = SHAPE_INDEPENDENT, .size = CELLS, .way = WAY_RECORDED, .tasks = 10 * CELLS}},
+	{"chain", .work = {.shape = SHAPE_CHAIN, .way = WAY_RECORDED, .tasks = 10 * CELLS}},
+	{"stencil", .work = {.shape = SHAPE_STENCIL, .way = WAY_RECORDED, .tasks = 10 * CELLS}},
+	{0},
+};
+
 static const struct row smallest[] = {
 	{"stencil", {.measure = MEASURE_SMALLEST_TASK, .shape = SHAPE_STENCIL}, .unit = {"us", 1e6}},
 	{"cholesky", {.measure = MEASURE_SMALLEST_TASK, .shape = SHAPE_CHOLESKY}, .unit = {"us", 1e6}},
@@ -85,6 +93,8 @@ const struct group groups[] = {
 	 .peers = {[PEER_ORRERY] = true, [PEER_STARPU] = true}},
 	{"cuda", "one-thread kernels on one CUDA device", shapes, .summary = SUMMARY_MEAN,
 	 .peers = {[PEER_ORRERY] = true, [PEER_STARPU] = true, [PEER_BY_HAND] = true}, .device = DEVICE_CUDA},
+	{"replay", "the same kernels from a recorded graph", replays,
+	 .peers = {[PEER_ORRERY] = true, [PEER_BY_HAND] = true}, .device = DEVICE_CUDA},
 	{"opencl", "one-thread kernels on one OpenCL device", shapes, .summary = SUMMARY_MEAN,
 	 .peers = {[PEER_ORRERY] = true, [PEER_STARPU] = true}, .device = DEVICE_OPENCL},
 	{"tasks", "cost against the number of tasks", task_counts, .summary = SUMMARY_FLATNESS,

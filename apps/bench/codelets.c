@@ -131,6 +131,10 @@ static void define(struct starpu_codelet *codelet, const char *name, starpu_cpu_
 	case DEVICE_CUDA:
 		codelet->cuda_funcs[0] = function;
 		codelet->cuda_flags[0] = STARPU_CUDA_ASYNC;
+#ifdef ORRERY
+		if (current.way == WAY_RECORDED)
+			codelet->cuda_flags[0] |= ORRERY_CUDA_CAPTURABLE | ORRERY_CUDA_CONCURRENT;
+#endif
 		break;
 	case DEVICE_OPENCL:
 		codelet->opencl_funcs[0] = function;

@@ -3,6 +3,9 @@
 #define BENCH_CODELETS_H
 
 #include <starpu.h>
+#ifdef ORRERY
+#include <orrery.h>
+#endif
 
 #include "graph.h"
 

@@ -116,12 +116,39 @@ static int submit_step(const struct run *run, struct step step, uint64_t task)
 	}
 }
 
-static void submit_all(const struct run *run)
+static void submit_first(const struct run *run, uint64_t count)
 {
 	size_t position = 0;
-	for (uint64_t task = 0; task < run->work->tasks; task++)
+	for (uint64_t task = 0; task < count; task++)
 		check(submit_step(run, graph_next(&run->graph, &position), task));
 }
+
+#ifdef ORRERY
+/* Records whole rounds of the shape, and returns the seconds a task of every replay but the first, which
+ * captures. */
+static double replay_all(const struct run *run)
+{
+	enum { LEAST_RECORDED = 4096 };
+	uint64_t length = (LEAST_RECORDED + run->graph.nsteps - 1) / run->graph.nsteps * run->graph.nsteps;
+	uint64_t replays = run->work->tasks / length;
+	if (replays < 2)
+		app_fatal("a recorded row needs %ju tasks at least", (uintmax_t)(2 * length));
+	orrery_graph_t graph = NULL;
+	check(orrery_graph_begin());
+	submit_first(run, length);
+	check(orrery_graph_end(&graph));
+	check(orrery_graph_replay(graph));
+	check(starpu_task_wait_for_all());
+	double start = app_seconds();
+	for (uint64_t replay = 1; replay < replays; replay++)
+		check(orrery_graph_replay(graph));
+	check(starpu_task_wait_for_all());
+	double seconds = app_seconds() - start;
+	submit_first(run, run->work->tasks % length);
+	orrery_graph_destroy(graph);
+	return seconds / (double)((replays - 1) * length);
+}
+#endif
 
 struct submitter {
 	pthread_t thread;
@@ -180,23 +207,32 @@ static void unregister_cells(struct run *run)
 		starpu_memory_unpin(graph->cells, graph->ncells * sizeof *graph->cells);
 }
 
+/* Returns the seconds a task. */
+static double time_tasks(const struct run *run)
+{
+	const struct work *work = run->work;
+#ifdef ORRERY
+	if (work->way == WAY_RECORDED)
+		return replay_all(run);
+#endif
+	double start = app_seconds();
+	if (work->way == WAY_THREADS)
+		submit_from_threads(run);
+	else
+		submit_first(run, work->tasks);
+	starpu_task_wait_for_all();
+	return (app_seconds() - start) / (double)work->tasks / (work->way == WAY_SHORT_LIVED ? 2 : 1);
+}
+
 double submit_graph(const struct work *work)
 {
 	struct run run = {.work = work, .graph = graph_create(work), .codelets = codelets_prepare(work)};
 	register_cells(&run);
 	callbacks = 0;
-
-	double start = app_seconds();
-	if (work->way == WAY_THREADS)
-		submit_from_threads(&run);
-	else
-		submit_all(&run);
-	starpu_task_wait_for_all();
-	double seconds = app_seconds() - start;
-
+	double seconds = time_tasks(&run);
 	if (work->way == WAY_CALLBACKS && callbacks != work->tasks)
 		app_fatal("%ju callbacks ran for %ju tasks", (uintmax_t)callbacks, (uintmax_t)work->tasks);
 	unregister_cells(&run);
 	graph_check_and_free(&run.graph, work);
-	return seconds / (double)work->tasks / (work->way == WAY_SHORT_LIVED ? 2 : 1);
+	return seconds;
 }

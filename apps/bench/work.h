@@ -29,6 +29,7 @@ enum way {
 	WAY_SHORT_LIVED, /* the input passes through a new handle, which takes a second task */
 	WAY_MODELLED,    /* the codelet has a history-based model */
 	WAY_WAIT_EACH,
+	WAY_RECORDED, /* replayed from a recorded graph, on a runtime that has them */
 };
 
 enum device { DEVICE_CPU, DEVICE_CUDA, DEVICE_OPENCL };

@@ -43,7 +43,10 @@ static void change(handle_t *handle, const struct step_kind *kind, enum waiting 
 {
 	require(check_handle(handle, call));
 	require(waiting == WAIT ? check_may_block(call) : 0);
-	if (handle->spread && (kind == &step_unregister || kind == &step_unregister_discarding))
+	bool unregistering = kind == &step_unregister || kind == &step_unregister_discarding;
+	if (unregistering)
+		handle_require_unrecorded(handle, call);
+	if (handle->spread && unregistering)
 		handle->spread->unregistering(handle);
 	struct job *job =
 		or_die(step_create(kind, handle, kind == &step_wont_use ? STARPU_R : STARPU_W, NO_NODE));

@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "api/disk.h"
+#include "api/graph.h"
 #include "api/shared.h"
 #include "api/tracing.h"
 #include "graph/failure.h"
@@ -42,6 +43,9 @@ int starpu_conf_noworker(struct starpu_conf *conf)
 
 static void stop(void)
 {
+	while (runtime_resume())
+		;
+	graphs_destroy_all();
 	runtime_close(profiling_stop);
 	tracing_stop();
 	shared_forget_devices();

@@ -7,6 +7,7 @@
 #include "graph/failure.h"
 #include "graph/gate.h"
 #include "graph/progress.h"
+#include "graph/record.h"
 #include "sched/custom.h"
 #include <limits.h>
 
@@ -73,6 +74,10 @@ int submit_task(struct starpu_task *task, const char *call)
 	if (task->sched_ctx && task->sched_ctx != NO_CONTEXT &&
 	    (status = check_context(task->sched_ctx, call)))
 		return status;
+	if (is_recording() && (task->synchronous || !task_is_unobserved(task)))
+		return refuse("%s: a recorded task must be detached, be freed by the runtime, and have no "
+			      "tag or explicit dependency",
+			      call);
 	struct job *job = NULL;
 	if ((status = task_make_job(task, call, &job)))
 		return status;

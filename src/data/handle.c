@@ -134,8 +134,17 @@ static void free_replicas(handle_t *handle)
 	data_unlock();
 }
 
+void handle_require_unrecorded(const handle_t *handle, const char *call)
+{
+	char name[NAME_SIZE];
+	if (atomic_load(&handle->recorded))
+		fatal("%s: a recorded graph uses %s; call orrery_graph_destroy first", call,
+		      handle_describe(handle, name));
+}
+
 void handle_destroy(handle_t *handle)
 {
+	handle_require_unrecorded(handle, "freeing a handle");
 	if (handle->spread)
 		handle->spread->destroy(handle);
 	spin_lock(&registry.lock);

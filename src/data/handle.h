@@ -110,6 +110,7 @@ struct _starpu_data_state {
 	} exclusion;
 	struct heap_node *acquired; /* the program's acquires, under progress.lock */
 	void *user_data;
+	atomic_uint recorded; /* accesses in recorded graphs */
 	int coordinates[MOST_COORDINATES];
 	uint8_t coordinate_count;
 };
@@ -128,6 +129,8 @@ void handle_complete(handle_t *handle);
 handle_t *handle_create_like(handle_t *handle);
 /* Frees it and its replicas. No access or device operation may be outstanding. */
 void handle_destroy(handle_t *handle);
+/* Ends the process if a recorded graph uses it. */
+void handle_require_unrecorded(const handle_t *handle, const char *call);
 
 static inline bool handle_is_registered(const handle_t *handle)
 {

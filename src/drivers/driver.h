@@ -106,6 +106,14 @@ struct driver {
 	/* Microseconds between two completed events, or a negative number if unknown. */
 	double (*elapsed)(struct lane *lane, void *start, void *end);
 	void (*destroy_event)(struct lane *lane, void *event);
+
+	/* Graphs; these may be null. The first three are for the lane's worker. Between `begin_capture` and
+	 * `end_capture`, which returns null on failure, work on the lane and on those that follow it is kept
+	 * and not run. */
+	bool (*begin_capture)(struct lane *lane);
+	void *(*end_capture)(struct lane *lane);
+	void (*launch_graph)(struct lane *lane, void *graph);
+	void (*destroy_graph)(struct device *device, void *graph);
 };
 
 /* The drivers in order of preference, ending with null. Tests put their own here before starting. */

@@ -97,6 +97,12 @@ static inline void *job_inline_arg(struct job *job)
 	return job->accesses + job->count;
 }
 
+/* What its codelet receives. */
+static inline void *job_argument(struct job *job)
+{
+	return job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
+}
+
 static inline struct job *job_of(struct heap_node *link)
 {
 	return (struct job *)link;

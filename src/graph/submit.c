@@ -5,6 +5,7 @@
 #include "graph/guard.h"
 #include "graph/observe.h"
 #include "graph/progress.h"
+#include "graph/record.h"
 #include "graph/ring.h"
 #include "graph/ticket.h"
 
@@ -108,6 +109,8 @@ static inline void take_tickets(struct job *job, uint32_t first)
 
 void batch_open(struct batch *batch)
 {
+	if (is_recording())
+		record_refuse("another use of a handle");
 	*batch = (struct batch){0};
 	spin_lock(&submitter.lock);
 }
@@ -172,6 +175,10 @@ static __attribute__((noinline)) bool submit_arranged(struct job *job)
 
 void job_submit(struct job *job)
 {
+	if (is_recording()) {
+		record_job(job);
+		return;
+	}
 	spin_lock(&submitter.lock);
 	if (unlikely(submitter.arranging) && submit_arranged(job))
 		return;

@@ -196,10 +196,13 @@ struct starpu_task *job_task(struct job *job)
 		task->cl_arg_size = job->arg_size;
 		task->cl_arg_free = 1;
 	}
-	/* A job without a task has no more accesses than fit in one. */
+	if (job->count > STARPU_NMAXBUFS) {
+		task->dyn_handles = or_die(calloc(job->count, sizeof(handle_t *)));
+		task->dyn_modes = or_die(calloc(job->count, sizeof *task->dyn_modes));
+	}
 	for (unsigned i = 0; i < job->count; i++) {
-		task->handles[i] = job->accesses[i].handle;
-		task->modes[i] = job->accesses[i].mode;
+		STARPU_TASK_SET_HANDLE(task, job->accesses[i].handle, i);
+		STARPU_TASK_SET_MODE(task, job->accesses[i].mode, i);
 	}
 	return job->task = task;
 }

@@ -3,6 +3,7 @@
 #define ORRERY_H
 
 #include <orrery_device.h>
+#include <orrery_graph.h>
 #include <orrery_opencl.h>
 #include <orrery_typed.h>
 #include <starpu.h>

@@ -118,7 +118,7 @@ static void call_elaborately(void **buffers, void *arg)
 
 bool job_execute_on(struct worker *self, struct job *job, void **buffers)
 {
-	void *arg = job->task ? job->task->cl_arg : job->arg_size ? job_inline_arg(job) : NULL;
+	void *arg = job_argument(job);
 	this_job = job;
 	if (unlikely(job->flags & JOB_INDIRECT) && !self->device)
 		reduce_initialise(job, STARPU_CPU_WORKER, buffers);

@@ -171,8 +171,6 @@ static void drop_handles(void)
 
 void runtime_close(void (*last_look)(void))
 {
-	while (runtime_resume())
-		;
 	progress_wait(0);
 	if (last_look)
 		last_look();

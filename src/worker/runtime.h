@@ -10,7 +10,8 @@
  * nothing. */
 int runtime_open(const struct starpu_conf *conf);
 int runtime_start_threads(void);
-/* Waits for all jobs, and undoes both. In between it calls `last_look`, unless that is null. */
+/* Waits for all jobs, and undoes both. It must not be paused. In between it calls `last_look`, unless that is
+ * null. */
 void runtime_close(void (*last_look)(void));
 
 /* For around pthread_create: signals that are sent to a process should reach the program's own threads. */

@@ -293,6 +293,7 @@ static void define_codelet(enum manner manner, unsigned set)
 	struct starpu_codelet *codelet = &codelets[manner][set];
 	*codelet = codelet_for("mix", run, manner != WAITING);
 #ifdef ORRERY
+	codelet->cuda_flags[0] |= ORRERY_CUDA_CAPTURABLE;
 	if (manner == CONCURRENT)
 		codelet->cuda_flags[0] |= ORRERY_CUDA_CONCURRENT;
 #endif

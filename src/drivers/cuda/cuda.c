@@ -38,7 +38,8 @@ void cuda_leave(CUcontext previous)
 
 bool cuda_check(struct device *device, cudaError_t status, const char *call)
 {
-	if (status != cudaSuccess)
+	/* A capture that a codelet has spoilt says so when it ends, and leaves the device sound. */
+	if (status != cudaSuccess && status != cudaErrorStreamCaptureInvalidated)
 		device_fail(device, "%s: %s", call, cudaGetErrorString(status));
 	return status == cudaSuccess;
 }
@@ -313,4 +314,8 @@ const struct driver cuda_driver = {
 	.completed = completed,
 	.elapsed = elapsed,
 	.destroy_event = destroy_event,
+	.begin_capture = cuda_begin_capture,
+	.end_capture = cuda_end_capture,
+	.launch_graph = cuda_launch_graph,
+	.destroy_graph = cuda_destroy_graph,
 };

@@ -48,6 +48,12 @@ void cuda_copy_directly(struct lane *lane, const struct copy *copy);
 void staging_copy(struct lane *lane, const struct copy *copy);
 void staging_destroy(struct staging *staging);
 
+/* For the driver's table. */
+bool cuda_begin_capture(struct lane *lane);
+void *cuda_end_capture(struct lane *lane);
+void cuda_launch_graph(struct lane *lane, void *graph);
+void cuda_destroy_graph(struct device *device, void *graph);
+
 /* The lane's handle of a library, which is loaded if need be. Ends the process if it cannot be. */
 void *cuda_library_handle(enum cuda_library library, struct lane *lane);
 void cuda_library_release(enum cuda_library library, struct device *device);
