@@ -129,7 +129,9 @@ static void submit_first(const struct run *run, uint64_t count)
 static double replay_all(const struct run *run)
 {
 	enum { LEAST_RECORDED = 4096 };
-	uint64_t length = (LEAST_RECORDED + run->graph.nsteps - 1) / run->graph.nsteps * run->graph.nsteps;
+	uint64_t length = 0;
+	for (size_t position = 0; length < LEAST_RECORDED || position != 0; length++)
+		graph_next(&run->graph, &position);
 	uint64_t replays = run->work->tasks / length;
 	if (replays < 2)
 		app_fatal("a recorded row needs %ju tasks at least", (uintmax_t)(2 * length));
