@@ -79,7 +79,7 @@ int benchmark(const struct settings *settings)
 {
 	struct output output;
 	output_open(&output, settings, 0);
-	engine_start(settings);
+	engine_start(settings, (size_t)settings->num_max);
 	printf("%s forces, %s precision\n", integrator_names[settings->physics.integrator],
 	       precision_names[settings->physics.precision]);
 	printf("%9s %12s %15s %18s %9s\n", "N", "seconds", "interactions/s", "effective GFlop/s", "error");

@@ -181,6 +181,8 @@ static double body_force_error(const struct bodies *bodies, const struct nbody_b
 		double depth = source->mass / sqrt(square);
 		add_term(&potential, -depth, (double[]){1, 0, 0});
 		add_term(&acceleration, depth / square, offset);
+		if (method->law != NBODY_JERK)
+			continue;
 		add_term(&jerk, depth / square, closing);
 		add_term(&jerk, -3 * depth / square * dot(offset, closing) / square, offset);
 	}

@@ -12,7 +12,7 @@ int simulate(const struct settings *settings, struct bodies *bodies, const struc
 int benchmark(const struct settings *settings);
 
 /* starpu_init and the codelets' set-up, and their reverse. */
-void engine_start(const struct settings *settings);
+void engine_start(const struct settings *settings, size_t most_bodies);
 void engine_stop(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include "apps/common/ranks.h"
 #include "apps/nbody/commands.h"
 #include "apps/nbody/models.h"
+#include "apps/nbody/system.h"
 #include "apps/nbody/table.h"
 
 #include <errno.h>
@@ -12,11 +13,34 @@
 #include <string.h>
 #include <unistd.h>
 
-void engine_start(const struct settings *settings)
+static bool has_cuda_device(void)
+{
+#ifdef HAVE_CUDA
+	int devices = 0;
+	return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0;
+#else
+	return false;
+#endif
+}
+
+/* A small system keeps just one GPU busy, and looking for OpenCL devices takes as long as its whole run. */
+static bool cuda_suffices(const struct settings *settings, size_t bodies)
+{
+	static const char *const choices[] = {"STARPU_NCUDA", "STARPU_NOPENCL", "STARPU_OPENCL_ON_CPUS",
+					      "STARPU_OPENCL_ONLY_ON_CPUS", "ORRERY_DEVICES"};
+	for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+		if (getenv(choices[i]))
+			return false;
+	return !settings->blocks && bodies < 2 * (size_t)LEAST_GPU_BLOCK && has_cuda_device();
+}
+
+void engine_start(const struct settings *settings, size_t most_bodies)
 {
 	/* CUDA's eight hardware queues take longer to make than a small run takes, and one stream needs one.
 	 */
 	setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+	if (cuda_suffices(settings, most_bodies))
+		setenv("STARPU_NOPENCL", "0", false);
 	int status = app_start_runtime();
 	if (status != 0)
 		app_fatal("the runtime did not start: %s", strerror(-status));

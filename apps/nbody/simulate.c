@@ -206,7 +206,7 @@ int simulate(const struct settings *settings, struct bodies *bodies, const struc
 	if (!settings->no_snapshots && app_rank == 0)
 		run.recorder.encoder = snapshot_encoder_create(bodies, physics);
 
-	engine_start(settings);
+	engine_start(settings, bodies->count);
 	catch_signals();
 	app_progress_start(run.output.name);
 	run.integrating_from = app_seconds();

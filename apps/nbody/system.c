@@ -19,7 +19,6 @@ enum {
 	LEAST_CPU_BLOCK = 128,
 	USUAL_CPU_BLOCK = 8192,
 	MOST_CPU_BLOCKS = 256,
-	LEAST_GPU_BLOCK = 16384,
 };
 
 /* Powers of two that keep G = 1, so conversion is exact and FP32 has room whatever the user's units. */

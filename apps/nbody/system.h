@@ -6,6 +6,8 @@
 #include "apps/nbody/bodies.h"
 #include "apps/nbody/settings.h"
 
+enum { LEAST_GPU_BLOCK = 16384 }; /* bodies; GPUs share no smaller blocks */
+
 struct system;
 
 /* Copies the bodies in. `bodies` must outlive the system: system_observe
