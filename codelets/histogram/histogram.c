@@ -91,15 +91,17 @@ static void clear_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(clear_codelet, call, buffers, arg);
 	orrery_launch(&(struct orrery_launch){program, "clear_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
-					      .constants = constants, .args = {ORRERY_BUFFER(call.counts)}});
+					      ORRERY_RANGE((size_t)constants[0].value), constants,
+					      .args = {ORRERY_BUFFER(call.counts)}});
 }
 
 static void add_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(add_codelet, call, buffers, arg);
-	orrery_launch(&(struct orrery_launch){
-		program, "add_counts", ORRERY_RANGE(HISTOGRAM_VALUES), .constants = constants,
-		.args = {ORRERY_BUFFER(call.sums), ORRERY_BUFFER(call.counts)}});
+	orrery_launch(
+		&(struct orrery_launch){program, "add_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
+					ORRERY_RANGE((size_t)constants[0].value), constants,
+					.args = {ORRERY_BUFFER(call.sums), ORRERY_BUFFER(call.counts)}});
 }
 #endif
 
