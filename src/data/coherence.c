@@ -291,11 +291,11 @@ static void commit_write(struct replica *replica, struct fence done)
 	handle->use_count = 0;
 	handle->stays_away |= handle->sent_home;
 	handle->sent_home = false;
-	bool last_write = handle_done(handle) + 1 == load_relaxed(&handle->submission.last_write);
 	if (replica->node == STARPU_MAIN_RAM && !done.lane)
 		handle_allow_direct(handle);
-	else if (replica->node != STARPU_MAIN_RAM && handle->home == STARPU_MAIN_RAM && last_write &&
-		 handle->size >= EARLY_WRITE_BACK_SIZE && !handle->stays_away)
+	else if (replica->node != STARPU_MAIN_RAM && handle->home == STARPU_MAIN_RAM &&
+		 handle->size >= EARLY_WRITE_BACK_SIZE && !handle->stays_away &&
+		 handle_done(handle) + 1 == load_relaxed(&handle->submission.last_write))
 		replica_send_home(replica);
 }
 
@@ -315,8 +315,11 @@ void data_commit(const struct claim *claim, struct fence done)
 		if (replica->node == STARPU_MAIN_RAM && done.lane)
 			store_relaxed(&handle->progress.direct, NULL);
 		handle_note_use(replica->handle, done);
-		/* What no other submitted task needs is the first to go. */
-		replica_rank(replica, handle_outstanding(handle) != 1);
+		/* What no other submitted task needs is the first to go. Ranking costs more than small data's
+		 * room is worth, until room is short. */
+		const struct node *node = &nodes[replica->node];
+		if (handle->size >= EARLY_WRITE_BACK_SIZE || load_relaxed(&node->used) > node->limit / 2)
+			replica_rank(replica, handle_outstanding(handle) != 1);
 	}
 	set_pins(claim, false);
 	data_unlock();

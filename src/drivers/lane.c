@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The most operations, and predicted microseconds, that go by without a mark. */
-enum { UNMARKED_COUNT = 64, UNMARKED_TIME = 100 };
+enum { UNMARKED_COUNT = 64, UNMARKED_TIME = 200 };
 
 struct mark {
 	struct link link;

@@ -2,6 +2,7 @@
 
 #include "graph/task.h"
 #include "sched/custom.h"
+#include "sched/model.h"
 #include <errno.h>
 
 struct sched_host sched_host;
@@ -72,6 +73,13 @@ static int find_worker(struct job *job)
 int sched_vet_slowly(struct job *job)
 {
 	int status = find_worker(job);
+	/* Looking the model up here spares the thread that launches. The program's own functions must wait
+	 * until the task is ready, as they may read its data. */
+	const struct starpu_perfmodel *model = job->cl ? job->cl->model : NULL;
+	if (!status && (job->nodes & ~node_bit(STARPU_MAIN_RAM)) &&
+	    !(job->task && job->task->prologue_callback_func) &&
+	    !(model && (model->size_base || model->footprint || model->parameters)))
+		model_entry_of(job);
 	if (status || !load_relaxed(&sched_modes.elaborate))
 		return status;
 	status = context_admit(job);

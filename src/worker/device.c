@@ -23,8 +23,8 @@ enum {
 	DEPTH_SHARED = 3000, /* with others, less, so that work can still move between them */
 	MOST_ENQUEUED = 256, /* on one lane: a launch blocks once the driver's queue is full */
 	LONG_KERNEL = 200,   /* always timed */
-	TIMING_PERIOD = 64,
-	POLL_PERIOD = 32, /* launches between polls, if they are short */
+	TIMING_PERIOD = 127,
+	POLL_PERIOD = 64, /* launches between polls, if they are short */
 	SHORT_KERNEL = 50,
 };
 

@@ -118,7 +118,7 @@ static void close_device(struct device *device)
 	CUcontext previous = cuda_enter(device);
 	for (enum cuda_library library = 0; library < CUDA_LIBRARIES; library++)
 		cuda_library_release(library, device);
-	for (unsigned i = 0; i < FIRST_KERNEL_LANE; i++)
+	for (size_t i = 0; i < COUNT_OF(cuda_of(device)->staging); i++)
 		staging_destroy(cuda_of(device)->staging[i]);
 	cuda_leave(previous);
 	pinning_device_closed();

@@ -13,8 +13,8 @@ struct staging;
 struct cuda_device {
 	CUcontext context;
 	struct cudaDeviceProp properties;
-	signed char peers[STARPU_MAXCUDADEVS]; /* by devid: 1 reachable, -1 not, 0 not yet asked */
-	struct staging *staging[FIRST_KERNEL_LANE];
+	signed char peers[STARPU_MAXCUDADEVS];          /* by devid: 1 reachable, -1 not, 0 not yet asked */
+	struct staging *staging[2 * FIRST_KERNEL_LANE]; /* for each copy lane, small and large */
 	void *_Atomic handles[CUDA_LIBRARIES][MOST_LANES];
 };
 

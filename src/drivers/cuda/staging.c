@@ -9,16 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOT_COUNT = 4, SLOT_SIZE = 8 << 20, SHARE_SIZE = 256 << 10 };
+/* Small copies have a ring of their own, so that a program with no large ones never pins the large slots. */
+enum { SLOT_COUNT = 4, SMALL_SLOT = 512 << 10, LARGE_SLOT = 8 << 20, SHARE_SIZE = 256 << 10 };
 
 struct slot {
-	char *buffer;
+	uintptr_t buffer;
 	cudaEvent_t filled, emptied;
 };
 
 struct staging {
 	cudaStream_t side;
 	struct team *team;
+	size_t slot_size;
+	char *buffers;
 	unsigned next;
 	struct slot slots[SLOT_COUNT];
 };
@@ -57,16 +60,20 @@ static void CUDART_CB copy_piece(void *arg)
 	free(piece);
 }
 
-static struct staging *staging_create(struct device *device)
+static struct staging *staging_create(struct device *device, size_t slot_size)
 {
 	enum { MOST_THREADS = 8 };
 	struct staging *staging = or_die(calloc(1, sizeof *staging));
 	staging->team = or_die(team_create((unsigned)least(MOST_THREADS, machine.core_count / 2)));
+	staging->slot_size = slot_size;
+	staging->buffers = cuda_pinner.allocate(SLOT_COUNT * slot_size);
+	cuda_check(device, staging->buffers ? cudaSuccess : cudaErrorMemoryAllocation,
+		   "pinning buffers for copies");
 	CUDA_TRY(device, cudaStreamCreateWithFlags, &staging->side, cudaStreamNonBlocking);
 	for (struct slot *slot = staging->slots; slot < staging->slots + SLOT_COUNT; slot++) {
 		CUDA_TRY(device, cudaEventCreateWithFlags, &slot->filled, cudaEventDisableTiming);
 		CUDA_TRY(device, cudaEventCreateWithFlags, &slot->emptied, cudaEventDisableTiming);
-		CUDA_TRY(device, cudaMallocHost, (void **)&slot->buffer, SLOT_SIZE);
+		slot->buffer = (uintptr_t)staging->buffers + (size_t)(slot - staging->slots) * slot_size;
 	}
 	return staging;
 }
@@ -80,8 +87,9 @@ void staging_destroy(struct staging *staging)
 	for (struct slot *slot = staging->slots; slot < staging->slots + SLOT_COUNT; slot++) {
 		cudaEventDestroy(slot->filled);
 		cudaEventDestroy(slot->emptied);
-		cudaFreeHost(slot->buffer);
 	}
+	if (staging->buffers)
+		cuda_pinner.release(staging->buffers);
 	team_destroy(staging->team);
 	free(staging);
 }
@@ -111,7 +119,7 @@ static struct slot *enqueue_piece(struct lane *lane, struct staging *staging, co
 	struct slot *slot = &staging->slots[staging->next++ % SLOT_COUNT];
 	cudaStream_t filler = piece->from.device ? lane->stream : staging->side;
 	cudaStream_t emptier = piece->from.device ? staging->side : lane->stream;
-	struct copy_end middle = {NULL, (uintptr_t)slot->buffer, 0, piece->width};
+	struct copy_end middle = {NULL, slot->buffer, 0, piece->width};
 
 	CUDA_TRY(device, cudaStreamWaitEvent, filler, slot->emptied, 0);
 	enqueue_half(lane, staging, &(struct copy){piece->from, middle, piece->width, piece->rows});
@@ -126,12 +134,13 @@ static struct slot *enqueue_piece(struct lane *lane, struct staging *staging, co
 void staging_copy(struct lane *lane, const struct copy *copy)
 {
 	struct device *device = lane->device;
-	struct staging **own = &cuda_of(device)->staging[lane->index];
+	bool large = copy->width * copy->rows > SMALL_SLOT;
+	struct staging **own = &cuda_of(device)->staging[2 * lane->index + large];
 	if (!*own)
-		*own = staging_create(device);
+		*own = staging_create(device, large ? LARGE_SLOT : SMALL_SLOT);
 	lane->stopwatch.staged = true;
-	size_t width = least(copy->width, SLOT_SIZE);
-	size_t rows = SLOT_SIZE / width;
+	size_t width = least(copy->width, (*own)->slot_size);
+	size_t rows = (*own)->slot_size / width;
 	struct slot *last = NULL;
 	for (size_t row = 0; row < copy->rows && !device_failed(device); row += rows)
 		for (size_t column = 0; column < copy->width; column += width) {
