@@ -119,6 +119,16 @@ static struct replica *refuge_on_disk(handle_t *handle, struct fence *wait)
 	return NULL;
 }
 
+/* For a value on its way through. Room that others have pinned will be free again, so it is worth waiting
+ * for. */
+static int allocate_in_passing(struct replica *replica, struct fence *wait)
+{
+	const struct node *node = &nodes[replica->node];
+	int status = replica_allocate(replica, wait);
+	bool held = node->pins && node->limit != SIZE_MAX && replica->handle->size <= node->limit;
+	return status == -ENOMEM && held ? -EINPROGRESS : status;
+}
+
 /* Starts to copy an only copy one level down: from a device to main RAM, or from there to a disk. */
 static int save(struct replica *replica, struct fence *wait)
 {
@@ -126,7 +136,7 @@ static int save(struct replica *replica, struct fence *wait)
 	struct replica *refuge = replica == &handle->host ? refuge_on_disk(handle, wait) : &handle->host;
 	if (!refuge || node_is_disk(replica->node) || node_failed(refuge->node))
 		return -EBUSY;
-	int status = replica_allocate(refuge, wait);
+	int status = allocate_in_passing(refuge, wait);
 	status = status ? status : replica_fetch(refuge, wait);
 	return status && status != -EINPROGRESS ? -EBUSY : status;
 }
@@ -212,7 +222,7 @@ int replica_fetch(struct replica *replica, struct fence *wait)
 		return -EIO;
 	if (!copy_is_direct(handle, source->node, replica->node)) {
 		source = &handle->host;
-		int status = replica_allocate(source, wait);
+		int status = allocate_in_passing(source, wait);
 		status = status ? status : replica_fetch(source, wait);
 		if (status)
 			return status;

@@ -30,6 +30,23 @@ START_TEST(more_data_than_main_memory_holds_survives)
 }
 END_TEST
 
+START_TEST(a_device_waits_to_evict_while_main_memory_is_held)
+{
+	runtime_start("STARPU_LIMIT_CPU_MEM=1;STARPU_DISK_SWAP=.;" ONE_MIB_DEVICES);
+	struct datum *tiles[3];
+	for (int i = 0; i < 3; i++)
+		tiles[i] = datum_create(SHAPE_VECTOR, HOME_NONE, 3 * MIB_OF_WORDS / 4, 1);
+	mix_on(device_worker(), NULL, tiles[0], STARPU_W);
+	mix_on(cpu_worker(), NULL, tiles[1], STARPU_W);
+	ck_assert_int_eq(starpu_data_acquire(tiles[1]->handle, STARPU_R), 0);
+	mix_on(device_worker(), NULL, tiles[2], STARPU_W);
+	sleep_ms(20);
+	starpu_data_release(tiles[1]->handle);
+	for (int i = 0; i < 3; i++)
+		datum_finish(tiles[i]);
+}
+END_TEST
+
 START_TEST(data_marked_in_core_stays_there)
 {
 	runtime_start("STARPU_LIMIT_CPU_MEM=1;STARPU_DISK_SWAP=.");
@@ -154,6 +171,7 @@ END_TEST
 
 __attribute__((constructor)) static void add_tests(void)
 {
+	suite_add("disk", ON_DEVICES | OWN_SETTINGS, a_device_waits_to_evict_while_main_memory_is_held, NULL);
 	suite_add("disk", EVERYWHERE | OWN_SETTINGS, more_data_than_main_memory_holds_survives,
 		  a_file_can_be_the_home_of_a_partitioned_handle, NULL);
 	suite_add("disk", ON_CPUS | OWN_SETTINGS, data_marked_in_core_stays_there, NULL);
