@@ -1,4 +1,6 @@
-# The examples of doc/codelets.md, which tests/portable/programs.sh runs.
+# The first program, and the examples of doc/codelets.md, which tests/portable/programs.sh runs.
+check_PROGRAMS += doc/examples/first
+TESTS += doc/examples/first
 check_PROGRAMS += doc/examples/axpy doc/examples/lists
 doc_examples_lists_SOURCES = doc/examples/lists.c doc/examples/lists.h
 if HAVE_CUDA
