@@ -24,6 +24,7 @@ struct row {
 	struct work work; /* with no task count, each peer gets as many as fill the time of a run */
 	struct unit unit; /* ns a task, if not set */
 	bool slow;        /* --quick leaves it out */
+	bool alone;       /* it measures a feature that only Orrery has */
 };
 
 enum summary { SUMMARY_NONE, SUMMARY_MEAN, SUMMARY_FLATNESS };

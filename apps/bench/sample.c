@@ -109,7 +109,7 @@ static double smallest_task(struct series *series, const struct effort *effort)
 static struct series prepare(const struct row *row, struct runner *runner, const struct effort *effort)
 {
 	struct series series = {.runner = runner, .work = row->work, .task_seconds = 0x1p-18};
-	if (!runner) {
+	if (!runner || (row->alone && runner->peer != PEER_ORRERY)) {
 		series.verdict = VERDICT_ABSENT;
 		return series;
 	}
