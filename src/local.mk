@@ -73,6 +73,7 @@ src_libinternal_la_SOURCES += \
 	src/sched/sched.c
 
 src_libinternal_la_SOURCES += \
+	src/worker/cgroup.c \
 	src/worker/cpu.c \
 	src/worker/device.c \
 	src/worker/escape.c \

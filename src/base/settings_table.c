@@ -70,9 +70,10 @@ const struct setting settings[SETTING_COUNT] = {
 	[SETTING_PERF_MODEL_DIR] =
 		{"STARPU_PERF_MODEL_DIR", SETTING_TEXT, 0, 0, 0,
 		 "The folder of performance models. Default: .orrery/models in STARPU_HOME.", NULL},
-	[SETTING_LIMIT_CPU_MEM] =
-		{"STARPU_LIMIT_CPU_MEM", SETTING_INTEGER, 0, MOST_MIB, -1,
-		 "MiB of main RAM that the runtime may allocate for data. Default or 0: no limit.", NULL},
+	[SETTING_LIMIT_CPU_MEM] = {"STARPU_LIMIT_CPU_MEM", SETTING_INTEGER, 0, MOST_MIB, -1,
+				   "MiB of main RAM that the runtime may allocate for data. 0: no limit. "
+				   "Default: the cgroup's cap.",
+				   NULL},
 	[SETTING_LIMIT_CUDA_MEM] =
 		{"STARPU_LIMIT_CUDA_MEM", SETTING_INTEGER, 0, MOST_MIB, -1,
 		 "MiB to use at most on each CUDA device. Default or 0: 90% of its memory.",

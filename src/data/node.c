@@ -48,15 +48,21 @@ static void node_start(struct device *device, size_t limit, struct arena *arena)
 	struct node *node = &nodes[node_count];
 	memset(node, 0, sizeof *node);
 	node->device = device;
-	node->limit = limit;
+	node->limit = node->ceiling = limit;
 	node->arena = arena;
 	node->default_flags = STARPU_MALLOC_PINNED | STARPU_MALLOC_COUNT;
 	node_count++;
 }
 
-void nodes_open(void)
+/* A limit makes CPU workers pin what they use, so a cap becomes one only if there is a disk to evict to. Half
+ * of it is then left to the program. */
+void nodes_open(size_t cap)
 {
-	node_start(NULL, limit_from_mib(setting_integer(SETTING_LIMIT_CPU_MEM), SIZE_MAX), NULL);
+	bool capped = cap && !setting_text(SETTING_LIMIT_CPU_MEM);
+	size_t fallback = capped && setting_text(SETTING_DISK_SWAP) ? cap / 2 : SIZE_MAX;
+	node_start(NULL, limit_from_mib(setting_integer(SETTING_LIMIT_CPU_MEM), fallback), NULL);
+	if (capped && fallback == SIZE_MAX)
+		nodes[STARPU_MAIN_RAM].ceiling = cap;
 }
 
 int node_add(struct device *device, size_t limit)
@@ -147,7 +153,7 @@ uintptr_t node_allocate(unsigned id, size_t size, int flags)
 	size_t charge = counted(size, flags);
 	size_t used = load_relaxed(&node->used);
 	do {
-		if (charge && (charge > node->limit || used > node->limit - charge))
+		if (charge && (charge > node->ceiling || used > node->ceiling - charge))
 			return 0;
 	} while (!atomic_compare_exchange_weak(&node->used, &used, used + charge));
 	uintptr_t base =

@@ -10,6 +10,7 @@ enum { NO_NODE = -1 };
 struct node {
 	OWN_LINES struct device *device; /* null for main RAM */
 	size_t limit;                    /* SIZE_MAX if there is none */
+	size_t ceiling;                  /* allocations past it fail: the limit, or else the process's cap */
 	int default_flags;               /* for starpu_malloc_on_node */
 	struct arena *arena;             /* a device's */
 	atomic_size_t used;
@@ -27,8 +28,8 @@ extern struct node nodes[STARPU_MAXNODES];
 /* It grows when a disk is registered. The nodes with workers come first: machine.node_count of them. */
 extern atomic_uint node_count;
 
-/* Starts with main RAM alone. */
-void nodes_open(void);
+/* Starts with main RAM alone. `cap` is the memory that the process may use, or 0. */
+void nodes_open(size_t cap);
 /* Takes over an open device. Returns its node, or a negative errno value after closing it. */
 int node_add(struct device *device, size_t limit);
 void nodes_close(void);

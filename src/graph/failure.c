@@ -82,6 +82,8 @@ static const char *why_no_room(unsigned node)
 	for (unsigned disk = machine.node_count; disk < node_count; disk++)
 		if (nodes[disk].refused || node_failed(disk))
 			return node_failed(disk) ? ", since the disk has failed" : ", since the disk is full";
+	if (nodes[node].ceiling != nodes[node].limit)
+		return " under the cgroup's memory cap; see STARPU_DISK_SWAP";
 	return node == STARPU_MAIN_RAM && nodes[node].limit != SIZE_MAX
 		       ? "; see STARPU_LIMIT_CPU_MEM and STARPU_DISK_SWAP"
 		       : "";

@@ -2,6 +2,7 @@
 
 #include "data/node.h"
 #include "drivers/choice.h"
+#include "worker/cgroup.h"
 #include "worker/share.h"
 #include "worker/topology.h"
 #include <errno.h>
@@ -176,7 +177,7 @@ int survey(const struct starpu_conf *conf)
 {
 	int status = topology_load();
 	status = status ? status : read_choice(conf);
-	nodes_open();
+	nodes_open(cgroup_memory_cap());
 	struct census censuses[STARPU_NARCH];
 	size_t count = 0;
 	for (; drivers[count]; count++)

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/machine.h"
+#include "worker/cgroup.h"
 #include "worker/share.h"
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,58 +21,6 @@ __attribute__((destructor)) static void unload(void)
 	hwloc_bitmap_free(allowed_cpus);
 	topology = NULL;
 	allowed_cpus = NULL;
-}
-
-/* The first or second number in a file, or 0 if there is none, as when it says "max". */
-static double number_in(const char *folder, const char *file, bool second)
-{
-	char path[2 * PATH_MAX];
-	char line[64] = "";
-	snprintf(path, sizeof path, "%s/%s", folder, file);
-	FILE *stream = fopen(path, "re");
-	if (!stream)
-		return 0;
-	const char *text = fgets(line, sizeof line, stream);
-	fclose(stream);
-	return text ? (double)strtoll(text + (second ? strcspn(text, " ") : 0), NULL, 10) : 0;
-}
-
-/* A quota on any enclosing group holds too. Inside a container the named group may be mounted as the root. */
-static double least_quota_along(const char *root, bool unified, char *group)
-{
-	double least = INFINITY;
-	for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
-		char folder[PATH_MAX];
-		*slash = '\0';
-		snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, unified ? "" : "/cpu", group);
-		double quota = number_in(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", false);
-		double period =
-			quota > 0 ? number_in(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified) : 0;
-		least = period > 0 ? fmin(least, quota / period) : least;
-	}
-	return least;
-}
-
-double cgroup_cpu_quota(const char *root)
-{
-	char line[PATH_MAX / 2];
-	snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
-	FILE *stream = fopen(line, "re");
-	double least = INFINITY;
-	while (stream && fgets(line, sizeof line, stream)) {
-		char *rest = line;
-		strsep(&rest, ":");
-		char *controllers = strsep(&rest, ":");
-		char *group = strsep(&rest, "\n");
-		bool unified = group && !*controllers;
-		bool limits_cpu = unified;
-		for (const char *name = NULL; group && (name = strsep(&controllers, ","));)
-			limits_cpu |= !strcmp(name, "cpu");
-		least = limits_cpu ? fmin(least, least_quota_along(root, unified, group)) : least;
-	}
-	if (stream)
-		fclose(stream);
-	return isinf(least) ? 0 : least;
 }
 
 static unsigned count_cores(hwloc_const_cpuset_t cpus)
@@ -112,7 +60,7 @@ int topology_load(void)
 	if (hwloc_get_cpubind(topology, allowed_cpus, HWLOC_CPUBIND_THREAD) ||
 	    !hwloc_bitmap_intersects(allowed_cpus, all))
 		hwloc_bitmap_copy(allowed_cpus, all);
-	double quota = hwloc_topology_is_thissystem(topology) ? ceil(cgroup_cpu_quota("")) : 0;
+	double quota = hwloc_topology_is_thissystem(topology) ? ceil(cgroup_cpu_quota()) : 0;
 	struct share share = share_of_machine();
 	share_cpus(share, topology, allowed_cpus);
 	machine.core_count = count_cores(allowed_cpus);

@@ -18,8 +18,4 @@ unsigned topology_cpu_count(void);
 /* The CPUs that a worker may run on. */
 hwloc_const_cpuset_t topology_cpus_of(unsigned worker);
 
-/* The CPUs that the cgroups of a process allow it, or 0 if they set no quota. `root` is "" except in tests.
- */
-double cgroup_cpu_quota(const char *root);
-
 #endif
