@@ -90,8 +90,8 @@ int submit_task(struct starpu_task *task, const char *call)
 		task->detach = 0;
 	task->failed = 0;
 	task->sched_ctx = job->context;
-	task_submit_job(job);
-	return synchronous ? wait_for(task) : 0;
+	status = task_submit_job(job);
+	return synchronous && !status ? wait_for(task) : status;
 }
 
 int starpu_task_submit(struct starpu_task *task)

@@ -44,7 +44,9 @@ static atomic_uint waiters;
 
 static struct vertex *new_vertex(void)
 {
-	struct vertex *vertex = or_die(pool_allocate(sizeof *vertex));
+	struct vertex *vertex = pool_allocate(sizeof *vertex);
+	if (!vertex)
+		return NULL;
 	*vertex = (struct vertex){.serial = ++serials, .users = 1};
 	list_append(&vertices, &vertex->link);
 	return vertex;
@@ -70,10 +72,11 @@ static void forget(void *gone)
 	unuse(vertex);
 }
 
-static struct vertex *task_vertex(struct starpu_task *task)
+/* This and try_tag_vertex return null if out of memory. */
+static struct vertex *try_task_vertex(struct starpu_task *task)
 {
-	if (!task->starpu_private) {
-		struct vertex *vertex = new_vertex();
+	struct vertex *vertex = task->starpu_private ? NULL : new_vertex();
+	if (vertex) {
 		/* A task that was submitted without a vertex is unfinished or in its callback, or it would be
 		 * gone. */
 		vertex->may_cycle = task->orrery_job;
@@ -91,16 +94,30 @@ static int by_id(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static struct vertex *tag_vertex(starpu_tag_t id)
+static struct vertex *try_tag_vertex(starpu_tag_t id)
 {
 	struct vertex **found = tfind(&id, &tags, by_id);
 	if (found)
 		return *found;
 	struct vertex *vertex = new_vertex();
+	if (!vertex)
+		return NULL;
 	vertex->id = id;
 	vertex->is_tag = true;
-	or_die(tsearch(vertex, &tags, by_id));
-	return vertex;
+	if (tsearch(vertex, &tags, by_id))
+		return vertex;
+	unuse(vertex);
+	return NULL;
+}
+
+static struct vertex *task_vertex(struct starpu_task *task)
+{
+	return or_die(try_task_vertex(task));
+}
+
+static struct vertex *tag_vertex(starpu_tag_t id)
+{
+	return or_die(try_tag_vertex(id));
 }
 
 static bool pass(struct gate *gate)
@@ -192,12 +209,16 @@ void gate_notify_end(struct starpu_task *task)
 	unlock_and_resume(&freed);
 }
 
-void gate_submitted(struct job *job)
+bool gate_submitted(struct job *job)
 {
 	struct starpu_task *task = job->task;
 	pthread_mutex_lock(&lock);
-	struct vertex *vertex = task_vertex(task);
-	struct vertex *tag = task->use_tag ? tag_vertex(task->tag_id) : NULL;
+	struct vertex *vertex = try_task_vertex(task);
+	struct vertex *tag = task->use_tag ? try_tag_vertex(task->tag_id) : NULL;
+	if (!vertex || (task->use_tag && !tag)) {
+		pthread_mutex_unlock(&lock);
+		return false;
+	}
 	vertex->done = false;
 	vertex->unfinished++;
 	if (tag)
@@ -209,6 +230,7 @@ void gate_submitted(struct job *job)
 	task->status = STARPU_TASK_BLOCKED;
 	task->orrery_job = job;
 	pthread_mutex_unlock(&lock);
+	return true;
 }
 
 bool gate_pass_start(struct job *job)

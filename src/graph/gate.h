@@ -22,8 +22,9 @@ static inline bool task_is_unobserved(const struct starpu_task *task)
 	return task->detach && task->destroy && !task->regenerate && !task->use_tag && !task->starpu_private;
 }
 
-/* The life of an observed task. Both `pass` calls return false if they have parked the job. */
-void gate_submitted(struct job *job);
+/* The life of an observed task. The first call returns false if out of memory, and both `pass` calls if they
+ * have parked the job. */
+bool gate_submitted(struct job *job);
 bool gate_pass_start(struct job *job);
 bool gate_pass_end(struct job *job);
 /* Marks the task and its tag done, and resumes what waited for them. Returns a token for gate_terminate. */

@@ -163,18 +163,22 @@ int task_make_job(struct starpu_task *task, const char *call, struct job **made)
 	return status;
 }
 
-void task_submit_job(struct job *job)
+int task_submit_job(struct job *job)
 {
 	struct starpu_task *task = job->task;
 	if (task_is_unobserved(task)) {
 		task->status = STARPU_TASK_BLOCKED;
 		task->orrery_job = job;
-	} else {
-		gate_submitted(job);
+	} else if (!gate_submitted(job)) {
+		if (job->context)
+			graph_host.context_job_ended(job->context);
+		job_free(job);
+		return -ENOMEM;
 	}
 	if ((job->flags & JOB_GATED) || task->prologue_callback_func)
 		job->flags &= (uint16_t)~JOB_PLAIN;
 	job_submit(job);
+	return 0;
 }
 
 struct starpu_task *job_task(struct job *job)

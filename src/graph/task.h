@@ -64,8 +64,8 @@ static inline bool mode_is_simple(unsigned mode)
 int task_locate(struct job *job, const char *call);
 /* Makes the job of a task. Returns 0, -ENODEV, -ENOMEM, or -EINVAL after a message that names `call`. */
 int task_make_job(struct starpu_task *task, const char *call, struct job **made);
-/* Submits such a job. */
-void task_submit_job(struct job *job);
+/* Submits such a job, once it has been vetted. Returns 0, or -ENOMEM after freeing it. */
+int task_submit_job(struct job *job);
 /* The job's task, which is made now if the program has not needed one before. */
 struct starpu_task *job_task(struct job *job);
 

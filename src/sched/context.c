@@ -12,6 +12,7 @@ enum { BEQUEATHING = 1, AWAITED = 2, ONE_JOB = 4 };
 struct context contexts[STARPU_NMAX_SCHED_CTXS] = {
 	[0 ... STARPU_NMAX_SCHED_CTXS - 1] = {.lock = PTHREAD_RWLOCK_INITIALIZER}};
 _Atomic uint32_t memberships[STARPU_NMAXWORKERS];
+static int member_ids[STARPU_NMAX_SCHED_CTXS][STARPU_NMAXWORKERS];
 
 static THREAD_LOCAL struct {
 	unsigned id, serial;
@@ -50,12 +51,16 @@ struct context *context_open(const struct charter *charter, const int *ids, int 
 	context->parent = context->inheritor = NO_CONTEXT;
 	context->direct = context == contexts && !charter->methods && !(options & POLICY_PARALLEL);
 	context->members = starpu_worker_list;
-	context->members.init(&context->members);
+	context->members.workerids = member_ids[context_id(context)];
 	if (context->direct)
 		sched_modes.plain_flag = options & POLICY_LOCAL ? JOB_PLAIN : 0;
 	else
 		atomic_store(&sched_modes.elaborate, true);
-	context->state = or_die(ops_of(context)->create(context, options));
+	if (!(context->state = ops_of(context)->create(context, options))) {
+		report("a scheduling context cannot be made: out of memory");
+		atomic_store(&context->serial, 0);
+		return NULL;
+	}
 	if (charter->callback && ops_of(context) == &heteroprio_ops)
 		charter->callback(context_id(context));
 	int all[STARPU_NMAXWORKERS];
@@ -74,7 +79,7 @@ void context_close(struct context *context)
 	context->state = NULL;
 	pthread_rwlock_unlock(&context->lock);
 	ops_of(context)->destroy(state);
-	context->members.deinit(&context->members);
+
 	for (struct context *other = contexts; other < contexts + NO_CONTEXT; other++) {
 		atomic_compare_exchange_strong(&other->parent, &(unsigned){context_id(context)}, NO_CONTEXT);
 		atomic_compare_exchange_strong(&other->inheritor, &(unsigned){context_id(context)},

@@ -104,8 +104,10 @@ int runtime_open(const struct starpu_conf *conf)
 	gangs_start(survey_setting(conf, SETTING_SINGLE_COMBINED_WORKER, conf->single_combined_worker));
 	atomic_store(&machine.running, true);
 	/* Last, since a policy of the program's may call anything as it starts. */
-	context_open(&charter, NULL, -1);
-	return 0;
+	if (context_open(&charter, NULL, -1))
+		return 0;
+	take_down();
+	return -ENOMEM;
 }
 
 static void *work(void *arg)
