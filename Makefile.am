@@ -93,6 +93,8 @@ include tests/api/local.mk
 include tests/stress/local.mk
 include tests/sim/local.mk
 include tests/faults/local.mk
+include tests/models/local.mk
+include tests/fuzz/local.mk
 include tests/apps/dense.mk
 include tests/apps/nbody.mk
 include tests/mpi/local.mk

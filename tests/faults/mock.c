@@ -1,6 +1,7 @@
 #include "tests/faults/mock.h"
 
 #include "drivers/driver.h"
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,10 +61,12 @@ static bool works(struct device *device, enum fault fault)
 	return false;
 }
 
+/* The library never calls memalign, so the test of its allocations leaves that alone. */
 static void *hold(size_t size)
 {
+	enum { ALIGNMENT = 256 };
 	mock.held++;
-	return or_die(calloc(1, size));
+	return memset(or_die(memalign(ALIGNMENT, size)), 0, size);
 }
 
 static void let_go(void *object)
@@ -157,8 +160,15 @@ static void *create_stream(struct lane *lane)
 	return works(lane->device, FAULT_CREATE_STREAM) ? hold(sizeof(struct stream)) : NULL;
 }
 
+/* A task that never started may have left waits behind. */
 static void destroy_stream(struct lane *lane)
 {
+	for (struct link *link = ((struct stream *)lane->stream)->commands.first, *next; link; link = next) {
+		next = link->next;
+		struct command *command = container_of(link, struct command, link);
+		if (command->awaited.stream)
+			let_go(command);
+	}
 	let_go(lane->stream);
 }
 

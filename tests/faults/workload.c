@@ -178,8 +178,10 @@ static void submit_update(unsigned index)
 	/* A key of 0 ends the list, so most tasks take the fast path. */
 	struct starpu_codelet *codelet = codelets[draw(COUNT_OF(codelets))];
 	int last_key = draw(6) ? 0 : STARPU_EPILOGUE_CALLBACK;
-	int status = starpu_task_insert(codelet, mode, views[0].handle, STARPU_R, views[1].handle,
-					STARPU_VALUE, &index, sizeof index, last_key, do_nothing, 0);
+	int status = -ENOMEM;
+	while (status == -ENOMEM)
+		status = starpu_task_insert(codelet, mode, views[0].handle, STARPU_R, views[1].handle,
+					    STARPU_VALUE, &index, sizeof index, last_key, do_nothing, 0);
 	require(status == 0, "starpu_task_insert returned %d", status);
 }
 
@@ -187,6 +189,7 @@ static void submit_update(unsigned index)
 static bool look_at(const struct vector *vector)
 {
 	int status = starpu_data_acquire(vector->whole, STARPU_R);
+	status = status == -ENOMEM ? starpu_data_acquire(vector->whole, STARPU_R) : status;
 	require(status == 0 || errors, "an acquire returned %d, and the handler was not called", status);
 	if (status)
 		return false;

@@ -20,6 +20,6 @@ TEST_EXTENSIONS += .random
 RANDOM_LOG_COMPILER = tests/stress/random-programs$(EXEEXT)
 
 stress:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(random_runs)' RANDOM_LOG_FLAGS='--count 10000'
+	STRESS=1 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(fault_tests) $(random_runs)' RANDOM_LOG_FLAGS='--count 10000'
 
 .PHONY: stress
