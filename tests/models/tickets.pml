@@ -6,7 +6,7 @@
  * ordered ones. A stale first look only sends a job to the slow path.
  *
  * MUTATION 1: a waiter publishes its ticket with a plain store.
- * MUTATION 2: the thread that pops does not look at `done` again.
+ * MUTATION 2: so does the thread that pops.
  * MUTATION 3: a waiter publishes its ticket even if another's is less. */
 #define JOBS 4
 #define NONE 255
@@ -27,12 +27,13 @@ inline find_least() {
 	}
 }
 
-/* Compare-and-swap of the lower half; `blind` makes it a store. */
+/* Compare-and-swap of the word; `blind` makes it a store. */
 inline publish(value, blind) {
 	atomic {
 		assert(!freed);
 		swapped = blind || (done == seen_done && awaited == seen_awaited);
 		awaited = (swapped -> value : awaited);
+		done = (swapped -> seen_done : done);
 		seen_done = done;
 		seen_awaited = awaited
 	}
