@@ -15,9 +15,9 @@ ORRERY_BEGIN_DECLS
 typedef struct orrery_graph *orrery_graph_t;
 
 /* Between these two, the tasks that the calling thread submits are recorded and do not run. They must be
- * detached, be freed by the runtime, and have no tag or explicit dependency; no other call that takes a turn
- * on a handle, such as an acquire, may come between. Values are copied, and anything else that a task points
- * to must outlive the graph. Both return 0, -ENOMEM, or -EINVAL after a message. */
+ * in context 0, be detached, be freed by the runtime, and have no tag or explicit dependency; no other call
+ * that takes a turn on a handle, such as an acquire, may come between. Values are copied, and anything else
+ * that a task points to must outlive the graph. Both return 0, -ENOMEM, or -EINVAL after a message. */
 int orrery_graph_begin(void);
 int orrery_graph_end(orrery_graph_t *graph);
 

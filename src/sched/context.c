@@ -1,6 +1,7 @@
 #include "sched/context.h"
 
 #include "graph/progress.h"
+#include "graph/record.h"
 #include "graph/task.h"
 #include "sched/custom.h"
 #include <errno.h>
@@ -228,7 +229,9 @@ int context_admit(struct job *job)
 	unsigned id =
 		job->task && job->task->sched_ctx != NO_CONTEXT ? job->task->sched_ctx : context_current();
 	struct context *context = &contexts[id == NO_CONTEXT ? 0 : id];
-	if (context->direct)
+	if (is_recording() && context != contexts)
+		return refuse("orrery_graph_begin: only tasks of scheduling context 0 can be recorded");
+	if (context->direct || is_recording())
 		return 0;
 	if (job->nodes && job->worker == NO_WORKER && refuses(context, job))
 		return -ENODEV;

@@ -79,7 +79,8 @@ void context_wait(struct context *context);
 unsigned context_current(void);
 void context_make_current(unsigned id);
 
-/* Settles which context a job is submitted to, and counts it there. Returns 0, or -ENODEV. */
+/* Settles which context a job is submitted to, and counts it there. Returns 0, -ENODEV, or -EINVAL after a
+ * message. */
 int context_admit(struct job *job);
 void context_job_ended(unsigned id);
 

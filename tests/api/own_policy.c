@@ -2,6 +2,7 @@
 #include "tests/support/rota.h"
 #include "tests/support/suite.h"
 
+#include <orrery.h>
 #include <schedulers/starpu_heteroprio.h>
 
 static unsigned enter_context(struct starpu_sched_policy *policy)
@@ -91,6 +92,18 @@ START_TEST(a_policy_in_the_conf_takes_every_task)
 			"refused");
 	await(&rota->ended, TASKS);
 	ck_assert_int_eq(done, TASKS);
+
+	/* So it does each replay of a graph, which no other context's task can enter. */
+	unsigned other = starpu_sched_ctx_create(NULL, -1, "other", 0);
+	orrery_graph_t graph = NULL;
+	ck_assert_int_eq(orrery_graph_begin(), 0);
+	ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_SCHED_CTX, other, 0), -EINVAL);
+	ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_CL_ARGS_NFREE, &done, sizeof done, 0), 0);
+	ck_assert_int_eq(orrery_graph_end(&graph), 0);
+	ck_assert(!orrery_graph_replay(graph) && !orrery_graph_replay(graph));
+	orrery_graph_destroy(graph);
+	ck_assert_int_eq(rota->submitted, TASKS + 2);
+	ck_assert_int_eq(done, TASKS + 2);
 	starpu_shutdown();
 }
 END_TEST
