@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 struct team {
+	struct spinlock turn; /* held by the caller whose loop it is */
 	struct spinlock lock; /* guards the loop's description and `next` */
 	void (*body)(void *, size_t);
 	void *arg;
@@ -70,6 +71,7 @@ void team_destroy(struct team *team)
 
 void team_run(struct team *team, void (*body)(void *arg, size_t i), void *arg, size_t count)
 {
+	spin_lock(&team->turn);
 	spin_lock(&team->lock);
 	team->body = body;
 	team->arg = arg;
@@ -86,4 +88,5 @@ void team_run(struct team *team, void (*body)(void *arg, size_t i), void *arg, s
 	share_in(team);
 	while (atomic_load(&team->unfinished))
 		spin_pause();
+	spin_unlock(&team->turn);
 }

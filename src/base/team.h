@@ -9,7 +9,7 @@ struct team;
 /* `size` counts the caller. Threads start when a loop first needs them. Returns null if out of memory. */
 struct team *team_create(unsigned size);
 void team_destroy(struct team *team);
-/* Calls body(arg, i) for each i below count, and returns when all have ended. One caller at a time. */
+/* Calls body(arg, i) for each i below count, and returns when all have ended. Callers take turns. */
 void team_run(struct team *team, void (*body)(void *arg, size_t i), void *arg, size_t count);
 
 #endif

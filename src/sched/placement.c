@@ -84,7 +84,11 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 	bool known = false;
 	double length = model_length(job->entry, thief, &known);
 	double length_there = model_length(job->entry, victim, &known);
-	double margin = length > FAR_SLOWER * length_there ? SLOW_MARGIN : 1;
+	/* A node whose workers together could add little has little to gain by a close call. */
+	double margin = length * machine.on_node[victim].count >
+					FAR_SLOWER * length_there * machine.on_node[thief].count
+				? SLOW_MARGIN
+				: 1;
 	double gain = backlog_of(placement, victim) - item->share +
 		      placement->alpha * (length_there - margin * length);
 	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;

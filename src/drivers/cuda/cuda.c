@@ -4,6 +4,7 @@
  * behind changes nothing here. A fault in a kernel is sticky, and shows in the next query of an event. */
 #include "drivers/cuda/cuda.h"
 
+#include "base/team.h"
 #include <dlfcn.h>
 #include <starpu_data_interfaces.h>
 #include <stdlib.h>
@@ -120,6 +121,8 @@ static void close_device(struct device *device)
 		cuda_library_release(library, device);
 	for (size_t i = 0; i < COUNT_OF(cuda_of(device)->staging); i++)
 		staging_destroy(cuda_of(device)->staging[i]);
+	if (cuda_of(device)->copiers)
+		team_destroy(cuda_of(device)->copiers);
 	cuda_leave(previous);
 	pinning_device_closed();
 	free(device->state);

@@ -15,6 +15,7 @@ struct cuda_device {
 	struct cudaDeviceProp properties;
 	signed char peers[STARPU_MAXCUDADEVS];          /* by devid: 1 reachable, -1 not, 0 not yet asked */
 	struct staging *staging[2 * FIRST_KERNEL_LANE]; /* for each copy lane, small and large */
+	struct team *copiers;                           /* the threads that all of those share */
 	void *_Atomic handles[CUDA_LIBRARIES][MOST_LANES];
 };
 

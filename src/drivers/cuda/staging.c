@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Small copies have a ring of their own, so that a program with no large ones never pins the large slots. */
-enum { SLOT_COUNT = 4, SMALL_SLOT = 512 << 10, LARGE_SLOT = 8 << 20, SHARE_SIZE = 256 << 10 };
+enum { SLOT_COUNT = 4, SMALL_SLOT = 512 << 10, LARGE_SLOT = 16 << 20, SHARE_SIZE = 128 << 10 };
 
 struct slot {
 	uintptr_t buffer;
@@ -62,9 +62,13 @@ static void CUDART_CB copy_piece(void *arg)
 
 static struct staging *staging_create(struct device *device, size_t slot_size)
 {
-	enum { MOST_THREADS = 8 };
+	enum { MOST_THREADS = 12 };
+	struct cuda_device *cuda = cuda_of(device);
+	if (!cuda->copiers)
+		cuda->copiers =
+			or_die(team_create((unsigned)least(MOST_THREADS, machine.core_count * 3 / 4)));
 	struct staging *staging = or_die(calloc(1, sizeof *staging));
-	staging->team = or_die(team_create((unsigned)least(MOST_THREADS, machine.core_count / 2)));
+	staging->team = cuda->copiers;
 	staging->slot_size = slot_size;
 	staging->buffers = cuda_pinner.allocate(SLOT_COUNT * slot_size);
 	cuda_check(device, staging->buffers ? cudaSuccess : cudaErrorMemoryAllocation,
@@ -90,7 +94,6 @@ void staging_destroy(struct staging *staging)
 	}
 	if (staging->buffers)
 		cuda_pinner.release(staging->buffers);
-	team_destroy(staging->team);
 	free(staging);
 }
 
