@@ -31,6 +31,35 @@ static struct arena pinned = {.take = take_pinned,
 			      .limit = SIZE_MAX,
 			      .lock = PTHREAD_MUTEX_INITIALIZER};
 
+static uintptr_t take_huge_pages(void *unused, size_t size)
+{
+	(void)unused;
+	void *address = NULL;
+	if (posix_memalign(&address, HUGE_PAGE, size))
+		return 0;
+	madvise(address, size, MADV_HUGEPAGE);
+	return (uintptr_t)address;
+}
+
+static void give_back_pages(void *unused, uintptr_t base)
+{
+	(void)unused;
+	free((void *)base);
+}
+
+/* For replicas the size of tiles, which come and go. From malloc, each would fault in all its pages again. */
+static struct arena tiles = {.take = take_huge_pages,
+			     .give_back = give_back_pages,
+			     .divisible = true,
+			     .limit = SIZE_MAX,
+			     .lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool is_tile_sized(size_t size)
+{
+	enum { LEAST = 16 << 10, MOST = 32 << 20 };
+	return size >= LEAST && size <= MOST;
+}
+
 static uintptr_t take_from_device(void *owner, size_t size)
 {
 	struct device *device = owner;
@@ -87,6 +116,7 @@ int node_add(struct device *device, size_t limit)
 void nodes_close(void)
 {
 	arena_trim(&pinned, 0);
+	arena_trim(&tiles, 0);
 	for (; node_count > 1; node_count--) {
 		struct node *node = &nodes[node_count - 1];
 		device_wait(node->device);
@@ -100,6 +130,7 @@ void nodes_close(void)
 void nodes_trim(void)
 {
 	arena_trim(&pinned, 0);
+	arena_trim(&tiles, 0);
 	for (unsigned node = 1; node < node_count; node++)
 		arena_trim(nodes[node].arena, 0);
 }
@@ -124,18 +155,20 @@ static uintptr_t allocate_on_host(size_t size, int flags)
 		if (block)
 			return block;
 	}
-	bool huge = size >= 2 * (size_t)HUGE_PAGE && alignment <= HUGE_PAGE;
-	if (posix_memalign(&address, huge ? HUGE_PAGE : alignment, size ? size : 1))
-		return 0;
-	if (huge)
-		madvise(address, size, MADV_HUGEPAGE);
-	return (uintptr_t)address;
+	bool unlimited_replica = (flags & STARPU_MALLOC_COUNT) && nodes[STARPU_MAIN_RAM].limit == SIZE_MAX;
+	if (unlimited_replica && is_tile_sized(size) && alignment <= PINNED_ALIGNMENT)
+		return arena_allocate(&tiles, size);
+	if (size >= 2 * (size_t)HUGE_PAGE && alignment <= HUGE_PAGE)
+		return take_huge_pages(NULL, size);
+	return posix_memalign(&address, alignment, size ? size : 1) ? 0 : (uintptr_t)address;
 }
 
 static void release_on_host(uintptr_t base, size_t size, int flags)
 {
 	if (arena_free(&pinned, base))
 		arena_trim(&pinned, pinner->usable() ? PINNED_KEPT : 0);
+	else if (arena_free(&tiles, base))
+		arena_trim(&tiles, PINNED_KEPT);
 	else if (host_allocator.release)
 		host_allocator.release(STARPU_MAIN_RAM, (void *)base, size, flags);
 	else
