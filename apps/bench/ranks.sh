@@ -29,11 +29,9 @@ printf '%-26s %10s %10s %7s\n' '2 ranks, ns' Orrery StarPU ratio
 paste <(echo "$ours") <(echo "$theirs") | awk -F '\t' '{ printf "%-26s %10.0f %10.0f %7.1f\n", $1, $2, $4, $4 / $2 }'
 
 ((cores >= 8)) || exit 0
-printf '\n%-26s %10s %10s %10s\n' "4 ranks, GFlop/s" Orrery StarPU 'all cores'
+printf '\n%-26s %10s %10s\n' '4 ranks, GFlop/s' Orrery StarPU
 for tile in "${tiles[@]}"; do
-	problem=(4 orrery-cholesky --size "$size" --tile "$tile" --runs 2)
-	printf '%-26s %10.0f %10.0f %10.0f\n' "cholesky $size / $tile" \
-		"$(on_orrery "${problem[@]}" | best_rate)" \
-		"$(on_starpu "${problem[@]}" | best_rate)" \
-		"$(STARPU_NCPU=$((cores / 4)) on_starpu "${problem[@]}" | best_rate)"
+	problem=(4 orrery-cholesky --size "$size" --tile "$tile" --runs 3)
+	printf '%-26s %10.0f %10.0f\n' "cholesky $size / $tile" \
+		"$(on_orrery "${problem[@]}" | best_rate)" "$(on_starpu "${problem[@]}" | best_rate)"
 done

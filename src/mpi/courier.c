@@ -9,8 +9,8 @@
 
 enum {
 	EAGER_TIME = 500 * MICROSECOND, /* of silence, after which it naps even with a core to spare */
-	YIELD_TIME = 10 * MICROSECOND,
-	SHORTEST_NAP = 40 * MICROSECOND,
+	YIELD_TIME = 3 * MICROSECOND,
+	SHORTEST_NAP = 80 * MICROSECOND,
 	LONGEST_NAP = MILLISECOND,
 	LOOK_TIME = 200 * MICROSECOND, /* between looks at whether the rank is stuck */
 };
@@ -116,21 +116,23 @@ static bool sleep_as(enum courier_state state, int64_t timeout)
 	return atomic_exchange(&courier.state, AWAKE) == AWAKE;
 }
 
-/* A large value may move only while both of its ranks poll, so it is worth a worker's core for a while. */
+/* Returns whether news cut the pause short. With every core at work, polling takes time from tasks, and the
+ * rank is in no hurry. */
 static bool pause_after(int64_t silence, bool busy)
 {
-	int64_t eager_time = exchange_is_moving()    ? EAGER_TIME
-			     : !core.has_idle_core() ? 0
-			     : busy                  ? EAGER_TIME
-						     : SPIN_TIME;
-	if (silence < eager_time) {
-		if (silence > YIELD_TIME && core.has_idle_core())
+	bool spare_core = core.has_idle_core();
+	if (spare_core && silence < (busy ? EAGER_TIME : SPIN_TIME)) {
+		if (silence > YIELD_TIME)
 			sched_yield();
 		return false;
 	}
 	if (!busy)
 		return sleep_as(RESTING, FOREVER);
-	int64_t nap = SHORTEST_NAP + (exchange_is_moving() ? 0 : silence / 16);
+	/* A large value may move only while both of its ranks poll, and shows no progress until it has come.
+	 */
+	if (exchange_is_moving())
+		return sleep_as(NAPPING, spare_core ? 0 : SHORTEST_NAP);
+	int64_t nap = SHORTEST_NAP + silence / 16;
 	return sleep_as(NAPPING, nap < LONGEST_NAP ? nap : LONGEST_NAP);
 }
 

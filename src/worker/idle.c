@@ -15,6 +15,7 @@
 
 #include "graph/progress.h"
 #include "trace/tally.h"
+#include <sched.h>
 
 struct regime regime = {.soloist = NO_WORKER};
 
@@ -171,6 +172,9 @@ void idle_wait(struct worker *self)
 		     clock_now() < end && !load_relaxed(&regime.stopping);) {
 			if (sees_work(self, true) || (self->device && device_is_busy(self)))
 				return;
+			/* The thread that brings work from other ranks may be waiting for this core. */
+			if (unlikely(peers_awaited()))
+				sched_yield();
 			clock_spin(LOOK_PERIOD);
 		}
 	}
