@@ -13,15 +13,25 @@ cudaStream_t starpu_cuda_get_local_stream(void)
 	return local_lane(&cuda_driver, __func__)->stream;
 }
 
+/* Programs also ask outside codelets, as to size a workspace. They get the first device's spare handle. */
+static void *local_handle(enum cuda_library library, const char *call)
+{
+	int first = this_worker == NO_WORKER ? starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0) : NO_WORKER;
+	return cuda_library_handle(library,
+				   first == NO_WORKER || this_lane
+					   ? local_lane(&cuda_driver, call)
+					   : &nodes[machine.workers[first].node].device->lanes[LANE_IN]);
+}
+
 cublasHandle_t starpu_cublas_get_local_handle(void)
 {
-	return cuda_library_handle(CUDA_CUBLAS, local_lane(&cuda_driver, __func__));
+	return local_handle(CUDA_CUBLAS, __func__);
 }
 
 #ifdef STARPU_HAVE_LIBCUSOLVER
 cusolverDnHandle_t starpu_cusolverDn_get_local_handle(void)
 {
-	return cuda_library_handle(CUDA_CUSOLVER, local_lane(&cuda_driver, __func__));
+	return local_handle(CUDA_CUSOLVER, __func__);
 }
 
 void starpu_cusolver_report_error(const char *function, const char *file, int line, cusolverStatus_t status)

@@ -12,7 +12,8 @@
 
 ORRERY_BEGIN_DECLS
 
-/* In a codelet: a handle bound to starpu_cuda_get_local_stream(). */
+/* In a codelet: a handle bound to starpu_cuda_get_local_stream(). The program's own threads share one
+ * on the first device's default stream. */
 cublasHandle_t starpu_cublas_get_local_handle(void);
 
 ORRERY_END_DECLS

@@ -16,7 +16,8 @@ void starpu_cusolver_init(void);
 void starpu_cusolver_shutdown(void);
 
 #ifdef STARPU_HAVE_LIBCUSOLVER
-/* In a codelet: a handle bound to starpu_cuda_get_local_stream(). */
+/* In a codelet: a handle bound to starpu_cuda_get_local_stream(). The program's own threads share one
+ * on the first device's default stream. */
 cusolverDnHandle_t starpu_cusolverDn_get_local_handle(void);
 
 /* As starpu_cuda_report_error. */

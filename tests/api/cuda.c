@@ -83,6 +83,11 @@ START_TEST(workers_of_one_gpu_share_its_memory_but_not_streams_or_handles)
 	starpu_cublas_init();
 	starpu_cusolver_init();
 	starpu_execute_on_each_worker(note_what_the_worker_owns, owned, STARPU_CUDA);
+#ifdef STARPU_HAVE_LIBCUSOLVER
+	void *programs_own = starpu_cusolverDn_get_local_handle();
+	ck_assert(programs_own && programs_own != owned[pair[0]][CUSOLVER] &&
+		  programs_own != owned[pair[1]][CUSOLVER]);
+#endif
 	starpu_cusolver_shutdown();
 	starpu_cublas_shutdown();
 	for (int i = 0; i < OWNED_COUNT; i++) {

@@ -43,7 +43,9 @@ static void *create_handle(enum cuda_library library, struct lane *lane)
 	void *handle = NULL;
 	CUcontext previous = cuda_enter(lane->device);
 	int status = create(&handle);
-	status = status ? status : set_stream(handle, lane->stream);
+	/* A copy lane's place holds the spare handle, which stays on the default stream. */
+	if (!status && lane->index >= FIRST_KERNEL_LANE)
+		status = set_stream(handle, lane->stream);
 	cuda_leave(previous);
 	if (status)
 		fatal("%s returned status %d on CUDA device %d", libraries[library].create, status,
