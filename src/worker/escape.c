@@ -8,22 +8,33 @@
 static THREAD_LOCAL jmp_buf *way_out;
 static THREAD_LOCAL bool had_access;
 
-void escape_call(void **buffers, void *arg)
+bool escape_guard(starpu_cpu_func_t function, void **buffers, void *arg)
 {
 	jmp_buf here;
-	if (!_setjmp(here)) {
-		struct job *job = this_job;
-		enum starpu_worker_archtype kind = machine.workers[this_worker].kind;
-		way_out = &here;
-		had_access = false;
-		if (job->flags & JOB_INDIRECT)
-			reduce_initialise(job, kind, buffers);
-		/* A new contribution is not yet the task's data. */
-		had_access = false;
-		if (!worker_self()->failure)
-			codelet_function(job->cl, kind, job->implementation)(buffers, arg);
-	}
-	way_out = NULL;
+	jmp_buf *outer = way_out;
+	way_out = &here;
+	if (!_setjmp(here))
+		function(buffers, arg);
+	way_out = outer;
+	return !worker_self()->failure;
+}
+
+static void initialise(void **buffers, void *unused)
+{
+	(void)unused;
+	reduce_initialise(this_job, machine.workers[this_worker].kind, buffers);
+}
+
+void escape_call(void **buffers, void *arg)
+{
+	const struct job *job = this_job;
+	had_access = false;
+	if ((job->flags & JOB_INDIRECT) && !escape_guard(initialise, buffers, NULL))
+		return;
+	/* A new contribution is not yet the task's data. */
+	had_access = false;
+	escape_guard(codelet_function(job->cl, machine.workers[this_worker].kind, job->implementation),
+		     buffers, arg);
 }
 
 /* A jump from a callback or a copy method would pass over the runtime's own frames. */

@@ -9,6 +9,8 @@
 
 /* Calls the reduction initialisers and the codelet of this_job, on a device worker. */
 void escape_call(void **buffers, void *arg);
+/* Calls a function of the program's, which may escape. Returns false if it has failed in any way. */
+bool escape_guard(starpu_cpu_func_t function, void **buffers, void *arg);
 
 /* Ends the running device codelet. Unless that has already declined its task, the task fails and its outputs
  * are lost. Anywhere else this reports the cause and ends the process. */

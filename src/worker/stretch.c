@@ -1,7 +1,7 @@
 #include "worker/stretch.h"
 
 #include "graph/task.h"
-#include "worker/worker.h"
+#include "worker/escape.h"
 #include <orrery.h>
 #include <search.h>
 #include <string.h>
@@ -95,7 +95,7 @@ static void call_codelet(const struct stretch *stretch, struct job *task, void *
 	void *buffers[STARPU_NMAXBUFS];
 	for (unsigned i = 0; i < task->count; i++)
 		buffers[i] = all_buffers[member_of(stretch, task->accesses[i].handle)->index];
-	task->cl->cuda_funcs[0](buffers, job_argument(task));
+	escape_guard(task->cl->cuda_funcs[0], buffers, job_argument(task));
 }
 
 /* Other threads record an event on a lane only to mark its operations, so they leave alone lanes that are
@@ -116,7 +116,7 @@ static void *capture(const struct stretch *stretch, void **buffers)
 		return NULL;
 	for (unsigned lane = 1; lane < weave.count; lane++)
 		follow_lanes(&weave, lane, 1);
-	for (size_t i = 0; i < stretch->length; i++) {
+	for (size_t i = 0; i < stretch->length && !worker_self()->failure; i++) {
 		this_lane = &weave.lanes[weave_in(stretch, &weave, stretch->tasks[i])];
 		call_codelet(stretch, stretch->tasks[i], buffers);
 	}
@@ -125,7 +125,11 @@ static void *capture(const struct stretch *stretch, void **buffers)
 	void *graph = driver->end_capture(origin);
 	if (weave.event)
 		driver->destroy_event(origin, weave.event);
-	return graph;
+	if (!graph || !worker_self()->failure)
+		return graph;
+	/* It lacks the work of the codelet that failed, and of those after it. */
+	driver->destroy_graph(origin->device, graph);
+	return NULL;
 }
 
 /* Brings the remembered interfaces up to date, and returns whether they were. */
@@ -159,7 +163,7 @@ static void run(void **buffers, void *arg)
 	}
 	if (captured->graph)
 		device->driver->launch_graph(this_lane, captured->graph);
-	else
+	else if (!worker_self()->failure)
 		orrery_task_fail(
 			"a codelet with ORRERY_CUDA_CAPTURABLE did something that CUDA cannot capture");
 	pthread_mutex_unlock(&stretch->lock);
