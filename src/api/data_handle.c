@@ -43,7 +43,10 @@ void starpu_data_register(starpu_data_handle_t *handle, int home_node, void *des
 
 void starpu_data_register_same(starpu_data_handle_t *handle, starpu_data_handle_t model)
 {
+	/* A worker may be giving the model its memory. */
+	data_lock();
 	starpu_data_register(handle, NO_NODE, checked(model, __func__)->host.interface, model->ops);
+	data_unlock();
 }
 
 /* Interfaces exist for every possible node, since a type's own registration fills them all. */

@@ -48,7 +48,7 @@ struct _starpu_data_state {
 	size_t size;
 	struct link registered;
 	char *name;
-	struct arrangement *arrangement;
+	struct arrangement *_Atomic arrangement;
 	struct handle_hooks *spread; /* null unless it has an owner or a tag */
 	_Atomic uint32_t footprint;  /* 0 until a model has asked for it */
 	int home;

@@ -52,35 +52,44 @@ enum starpu_data_interface_id layout_type(const void *replica)
 	return ((const struct dense_head *)replica)->id;
 }
 
-static void read_ndim(struct layout *layout, const struct starpu_ndim_interface *array)
+void layout_read_shape(struct layout *layout, const void *replica)
 {
-	layout->elemsize = array->elemsize;
-	layout->capacity = array->allocsize;
-	layout->rank = (unsigned)array->ndim;
-	for (unsigned d = 0; d < layout->rank; d++) {
-		layout->length[d] = array->nn[d];
-		layout->stride[d] = array->ldn[d];
-	}
+	const struct starpu_ndim_interface *array = replica;
+	const char *fields = replica;
+	bool ndim = layout_type(replica) == STARPU_NDIM_INTERFACE_ID;
+	const struct spelling *spelling = ndim ? NULL : &spellings[layout_type(replica)];
+	const uint32_t *lengths = ndim ? array->nn : (const uint32_t *)(fields + spelling->lengths);
+	layout->elemsize = ndim ? array->elemsize : *(const size_t *)(fields + spelling->elemsize);
+	layout->rank = ndim ? (unsigned)array->ndim : spelling->rank;
+	for (unsigned d = 0; d < layout->rank; d++)
+		layout->length[d] = lengths[d];
 }
 
 void layout_read(struct layout *layout, const void *replica)
 {
 	const struct dense_head *head = replica;
+	layout_read_shape(layout, replica);
 	layout->origin = head->origin;
 	if (head->id == STARPU_NDIM_INTERFACE_ID) {
-		read_ndim(layout, replica);
+		const struct starpu_ndim_interface *array = replica;
+		layout->capacity = array->allocsize;
+		for (unsigned d = 0; d < layout->rank; d++)
+			layout->stride[d] = array->ldn[d];
 		return;
 	}
 	const struct spelling *spelling = &spellings[head->id];
 	const char *fields = replica;
 	const uint32_t *numbers = (const uint32_t *)(fields + spelling->lengths);
-	layout->elemsize = *(const size_t *)(fields + spelling->elemsize);
 	layout->capacity = spelling->capacity ? *(const size_t *)(fields + spelling->capacity) : 0;
-	layout->rank = spelling->rank;
-	for (unsigned d = 0; d < layout->rank; d++) {
-		layout->length[d] = numbers[d];
+	for (unsigned d = 0; d < layout->rank; d++)
 		layout->stride[d] = d ? numbers[layout->rank + d - 1] : 1;
-	}
+}
+
+/* Other threads may be reading the shape, so what stays the same is not stored. */
+static void update(void *field, const void *value, size_t size)
+{
+	if (memcmp(field, value, size) != 0)
+		memcpy(field, value, size);
 }
 
 static void write_ndim(const struct layout *layout, struct starpu_ndim_interface *array)
@@ -90,17 +99,17 @@ static void write_ndim(const struct layout *layout, struct starpu_ndim_interface
 		array->nn = or_die(calloc(layout->rank + 1, sizeof *array->nn));
 		array->ldn = or_die(calloc(layout->rank + 1, sizeof *array->ldn));
 	}
-	array->elemsize = layout->elemsize;
+	update(&array->elemsize, &layout->elemsize, sizeof array->elemsize);
 	array->allocsize = layout->capacity;
-	array->ndim = layout->rank;
-	memcpy(array->nn, layout->length, layout->rank * sizeof *array->nn);
+	update(&array->ndim, &(size_t){layout->rank}, sizeof array->ndim);
+	update(array->nn, layout->length, layout->rank * sizeof *array->nn);
 	memcpy(array->ldn, layout->stride, layout->rank * sizeof *array->ldn);
 }
 
 void layout_write(const struct layout *layout, enum starpu_data_interface_id id, void *replica)
 {
 	struct dense_head *head = replica;
-	head->id = id;
+	update(&head->id, &id, sizeof id);
 	head->origin = layout->origin;
 	/* OpenCL codelets take a variable's buffer from its pointer. */
 	if (id == STARPU_VARIABLE_INTERFACE_ID && !head->origin.ptr && !head->origin.offset)
@@ -112,11 +121,11 @@ void layout_write(const struct layout *layout, enum starpu_data_interface_id id,
 	const struct spelling *spelling = &spellings[id];
 	char *fields = replica;
 	uint32_t *numbers = (uint32_t *)(fields + spelling->lengths);
-	*(size_t *)(fields + spelling->elemsize) = layout->elemsize;
+	update(fields + spelling->elemsize, &layout->elemsize, sizeof layout->elemsize);
 	if (spelling->capacity)
 		*(size_t *)(fields + spelling->capacity) = layout->capacity;
 	for (unsigned d = 0; d < layout->rank; d++) {
-		numbers[d] = layout->length[d];
+		update(&numbers[d], &layout->length[d], sizeof *numbers);
 		if (d)
 			numbers[layout->rank + d - 1] = layout->stride[d];
 	}

@@ -51,6 +51,9 @@ struct route {
 bool layout_is_dense(enum starpu_data_interface_id id);
 /* Reads any dense interface. */
 void layout_read(struct layout *layout, const void *replica);
+/* Only the rank, lengths and element size, which may be read while the replica is being allocated or freed.
+ */
+void layout_read_shape(struct layout *layout, const void *replica);
 /* Writes an interface of type `id`, which must have the layout's rank. An ndim interface gets its arrays
  * allocated if it has none. */
 void layout_write(const struct layout *layout, enum starpu_data_interface_id id, void *replica);

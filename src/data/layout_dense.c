@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/handle.h"
 #include "data/layout.h"
 
 static void read_handle(struct layout *layout, starpu_data_handle_t handle, unsigned node)
@@ -133,14 +134,16 @@ static void *dense_pointer(void *replica, unsigned node)
 static size_t dense_size(starpu_data_handle_t handle)
 {
 	struct layout layout;
-	read_handle(&layout, handle, 0);
+	layout_read_shape(&layout, starpu_data_get_interface_on_node(handle, 0));
 	return layout_size(&layout);
 }
 
 static size_t dense_allocation_size(starpu_data_handle_t handle)
 {
 	struct layout layout;
+	data_lock();
 	read_handle(&layout, handle, 0);
+	data_unlock();
 	return allocation_size(&layout);
 }
 
@@ -149,7 +152,7 @@ static uint32_t dense_footprint(starpu_data_handle_t handle)
 {
 	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 	struct layout layout;
-	read_handle(&layout, handle, 0);
+	layout_read_shape(&layout, starpu_data_get_interface_on_node(handle, 0));
 	uint64_t hash = layout.elemsize * golden_ratio;
 	for (unsigned d = 0; d < layout.rank; d++)
 		hash = (hash ^ hash >> 32 ^ layout.length[d]) * golden_ratio;
@@ -160,8 +163,8 @@ static int compare_dense(void *first, void *second)
 {
 	struct layout a;
 	struct layout b;
-	layout_read(&a, first);
-	layout_read(&b, second);
+	layout_read_shape(&a, first);
+	layout_read_shape(&b, second);
 	return same_shape(&a, &b);
 }
 

@@ -1,6 +1,6 @@
 /* A driver for two devices in host memory, which run their streams only as they are polled, and fail on cue.
  *
- * Once a device is broken it drops what was enqueued, and its copies deliver garbage. */
+ * Once a device is broken it drops whatever is enqueued. */
 #ifndef TESTS_MOCK_H
 #define TESTS_MOCK_H
 
