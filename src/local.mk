@@ -128,7 +128,9 @@ src_libinternal_la_SOURCES += \
 	src/drivers/cuda/cuda.c \
 	src/drivers/cuda/libraries.c \
 	src/drivers/cuda/pinning.c \
-	src/drivers/cuda/staging.c
+	src/drivers/cuda/rows.cu \
+	src/drivers/cuda/staging.c \
+	src/drivers/cuda/transfer.c
 endif
 
 if HAVE_OPENCL

@@ -41,17 +41,6 @@ static inline uint32_t ticket_awaited(uint32_t ticket)
 bool ticket_await(const struct access *access, struct heap_node *waiter);
 struct heap_node *ticket_pop_waiters(handle_t *handle);
 
-/* Starts to fetch the job that ending the access is likely to free. */
-static inline void ticket_prefetch_waiter(const struct access *access)
-{
-	struct progress *progress = &access->handle->progress;
-	if (!(uint32_t)load_relaxed(&progress->word) || !spin_try_lock(&progress->lock))
-		return;
-	for (size_t line = 0; line < 3 && progress->waiters.root; line++)
-		prefetch_owned((const char *)progress->waiters.root + line * POOL_GRAIN);
-	spin_unlock(&progress->lock);
-}
-
 /* Ends an access. Returns the waiters that this frees, linked by `sibling`. */
 static inline struct heap_node *ticket_return(const struct access *access)
 {

@@ -12,7 +12,6 @@
 #include "graph/observe.h"
 #include "graph/progress.h"
 #include "graph/task.h"
-#include "graph/ticket.h"
 #include "sched/model.h"
 #include <errno.h>
 #include <math.h>
@@ -139,9 +138,6 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 		     length >= LONG_KERNEL || ++self->untimed % TIMING_PERIOD == 0;
 	struct mark *timer = start_timer(job, lane, timed ? model_timer(entry, slot) : (struct timer){0},
 					 length, asynchronous);
-	/* The submitter wrote the successors on another core. They arrive while the kernel is launched. */
-	for (unsigned i = 0; i < job->count && i < STARPU_NMAXBUFS; i++)
-		ticket_prefetch_waiter(&job->accesses[i]);
 	this_lane = lane;
 	bool ran = job_execute(self, job);
 	this_lane = NULL;

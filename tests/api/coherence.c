@@ -79,6 +79,27 @@ START_TEST(host_and_device_write_in_turn)
 }
 END_TEST
 
+/* Large enough, and with rows far enough apart, for CUDA to copy a pinned tile with a kernel, and a pageable
+ * one in large pieces. The parent's rows are padded to a multiple of four words. */
+START_TEST(a_tile_of_a_wide_matrix_travels_alone)
+{
+	enum { TILES = 5, WIDTH = 508, HEIGHT = 300 };
+	struct datum *probe = datum_create(SHAPE_MATRIX, HOME_PAGEABLE, 1, 1);
+	unsigned spare = (4 - (probe->ld - 1) % 4) % 4;
+	datum_finish(probe);
+	struct datum *whole = datum_create(SHAPE_MATRIX, (enum home)_i, TILES * WIDTH + spare, HEIGHT);
+	struct datum tile = *whole;
+	tile.nx = WIDTH;
+	tile.words += WIDTH;
+	tile.expected += WIDTH;
+	starpu_matrix_data_register(&tile.handle, STARPU_MAIN_RAM, (uintptr_t)tile.words, tile.ld, WIDTH,
+				    HEIGHT, sizeof(unsigned));
+	mix_on(device_worker(), NULL, &tile, STARPU_RW);
+	starpu_data_unregister(tile.handle);
+	datum_finish(whole);
+}
+END_TEST
+
 START_TEST(prefetch_copies_without_a_task)
 {
 	struct datum *datum = datum_vector(5000);
@@ -155,6 +176,7 @@ __attribute__((constructor)) static void add_tests(void)
 		       2 * COUNT_OF(hazards));
 	suite_add("coherence", EVERYWHERE, a_write_supersedes_every_replica, NULL);
 	suite_add_loop("coherence", ON_DEVICES, host_and_device_write_in_turn, HOME_COUNT);
+	suite_add_loop("coherence", ON_DEVICES, a_tile_of_a_wide_matrix_travels_alone, HOME_NONE);
 	suite_add("coherence", ON_DEVICES, prefetch_copies_without_a_task,
 		  a_prefetch_never_hides_a_later_write, NULL);
 	suite_add_loop("coherence", EVERYWHERE, wont_use_keeps_the_value, HOME_COUNT);

@@ -6,7 +6,6 @@
 
 #include "base/team.h"
 #include <dlfcn.h>
-#include <starpu_data_interfaces.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -155,7 +154,10 @@ static void *create_stream(struct lane *lane)
 {
 	cudaStream_t stream = NULL;
 	CUcontext previous = cuda_enter(lane->device);
-	CUDA_TRY(lane->device, cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
+	/* A copy that is made by a kernel goes ahead of the codelets' waiting blocks. Lower numbers are more
+	 * urgent. */
+	int priority = lane->index < FIRST_KERNEL_LANE ? -1 : 0;
+	CUDA_TRY(lane->device, cudaStreamCreateWithPriority, &stream, cudaStreamNonBlocking, priority);
 	cuda_leave(previous);
 	return stream;
 }
@@ -172,60 +174,6 @@ static void drain(struct lane *lane)
 	CUcontext previous = cuda_enter(lane->device);
 	cuda_succeeded(cudaStreamSynchronize(lane->stream));
 	cuda_leave(previous);
-}
-
-void cuda_copy_directly(struct lane *lane, const struct copy *copy)
-{
-	char *to = (char *)copy->to.base + copy->to.offset;
-	const char *from = (const char *)copy->from.base + copy->from.offset;
-	size_t widest = cuda_of(lane->device)->properties.memPitch;
-	if (copy->rows > 1 && copy->from.pitch <= widest && copy->to.pitch <= widest) {
-		CUDA_TRY(lane->device, cudaMemcpy2DAsync, to, copy->to.pitch, from, copy->from.pitch,
-			 copy->width, copy->rows, cudaMemcpyDefault, lane->stream);
-		return;
-	}
-	for (size_t row = 0; row < copy->rows; row++)
-		CUDA_TRY(lane->device, cudaMemcpyAsync, to + row * copy->to.pitch,
-			 from + row * copy->from.pitch, copy->width, cudaMemcpyDefault, lane->stream);
-}
-
-static bool is_pinned(uintptr_t address)
-{
-	struct cudaPointerAttributes attributes;
-	return cuda_succeeded(cudaPointerGetAttributes(&attributes, (const void *)address)) &&
-	       attributes.type != cudaMemoryTypeUnregistered;
-}
-
-static void copy_any(struct lane *lane, const struct copy *copy)
-{
-	const struct copy_end *host = !copy->from.device ? &copy->from : !copy->to.device ? &copy->to : NULL;
-	CUcontext previous = cuda_enter(lane->device);
-	uintptr_t first = host ? host->base + host->offset : 0;
-	if (!host ||
-	    (is_pinned(first) && is_pinned(first + (copy->rows - 1) * host->pitch + copy->width - 1)))
-		cuda_copy_directly(lane, copy);
-	else
-		staging_copy(lane, copy);
-	cuda_leave(previous);
-}
-
-static bool copy_custom(struct lane *lane, const struct custom_copy *copy)
-{
-	const struct starpu_data_copy_methods *methods = copy->methods;
-	bool up = copy->from_node == STARPU_MAIN_RAM;
-	int (*enqueue)(void *, unsigned, void *, unsigned, cudaStream_t) =
-		up ? methods->ram_to_cuda_async : methods->cuda_to_ram_async;
-	int (*perform)(void *, unsigned, void *, unsigned) = up ? methods->ram_to_cuda : methods->cuda_to_ram;
-	CUcontext previous = cuda_enter(lane->device);
-	if (enqueue) {
-		enqueue(copy->from, copy->from_node, copy->to, copy->to_node, lane->stream);
-	} else if (perform) {
-		/* cudaMemcpy from pageable memory may return before the data has reached the device. */
-		perform(copy->from, copy->from_node, copy->to, copy->to_node);
-		CUDA_TRY(lane->device, cudaStreamSynchronize, cudaStreamLegacy);
-	}
-	cuda_leave(previous);
-	return enqueue || perform;
 }
 
 static bool enable_peer(struct device *device, int peer)
@@ -309,8 +257,8 @@ const struct driver cuda_driver = {
 	.create_stream = create_stream,
 	.destroy_stream = destroy_stream,
 	.drain = drain,
-	.copy = copy_any,
-	.copy_custom = copy_custom,
+	.copy = cuda_copy,
+	.copy_custom = cuda_copy_custom,
 	.reaches = reaches,
 	.record = record,
 	.follow = follow,

@@ -50,6 +50,8 @@ void staging_copy(struct lane *lane, const struct copy *copy);
 void staging_destroy(struct staging *staging);
 
 /* For the driver's table. */
+void cuda_copy(struct lane *lane, const struct copy *copy);
+bool cuda_copy_custom(struct lane *lane, const struct custom_copy *copy);
 bool cuda_begin_capture(struct lane *lane);
 void *cuda_end_capture(struct lane *lane);
 void cuda_launch_graph(struct lane *lane, void *graph);
