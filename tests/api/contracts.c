@@ -146,6 +146,22 @@ static double cpu_ms_over_a_nap(unsigned nap_ms)
 	return 1e3 * (double)(clock() - before) / CLOCKS_PER_SEC;
 }
 
+static void require_affinity(void *expected)
+{
+	cpu_set_t own;
+	require(sched_getaffinity(0, sizeof own, &own) == 0 && CPU_EQUAL(&own, (cpu_set_t *)expected),
+		"a worker is bound");
+}
+
+/* Processes that share a machine would otherwise pick the same cores. */
+START_TEST(workers_are_not_bound_unasked)
+{
+	cpu_set_t allowed;
+	ck_assert_int_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+	starpu_execute_on_each_worker(require_affinity, &allowed, STARPU_CPU);
+}
+END_TEST
+
 /* One spinning worker would use the whole nap. */
 START_TEST(idle_workers_sleep)
 {
@@ -271,6 +287,7 @@ __attribute__((constructor)) static void add_tests(void)
 		       COUNT_OF(sharing_policies));
 #ifdef ORRERY
 	suite_add("contracts", EVERYWHERE | SLOW, idle_workers_sleep, NULL);
+	suite_add("contracts", ON_CPUS, workers_are_not_bound_unasked, NULL);
 	suite_add("contracts", ON_DEVICES, device_memory_follows_the_data, NULL);
 	suite_add("contracts", UNSTARTED, the_process_is_left_as_it_was, no_signal_handler_is_installed,
 		  an_unhandled_failure_ends_the_process_with_its_cause, NULL);

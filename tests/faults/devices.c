@@ -241,16 +241,64 @@ START_TEST(a_context_whose_device_has_failed_keeps_no_task_waiting)
 }
 END_TEST
 
+static void add_one(const void *address)
+{
+	++**(unsigned *const *)address;
+}
+
+static void launch_or_report(void **buffers, void *unused)
+{
+	(void)unused;
+	if (calls[1]-- == 1)
+		escape_codelet("a bad status");
+	mock_launch(add_one, &(unsigned *){(unsigned *)STARPU_VARIABLE_GET_PTR(buffers[0])},
+		    sizeof(unsigned *));
+}
+
+/* FAULT_COUNT stands for a codelet that reports a status while it is being captured. */
+START_TEST(a_replay_that_fails_is_reported_and_leaves_no_partial_graph)
+{
+	enum { TASKS = 3 };
+	struct starpu_codelet codelet = {.cuda_funcs = {launch_or_report},
+					 .cuda_flags = {STARPU_CUDA_ASYNC | ORRERY_CUDA_CAPTURABLE},
+					 .nbuffers = 1};
+	orrery_graph_t graph = NULL;
+	start((enum fault)_i, 0, "STARPU_NCUDA=1");
+	orrery_set_error_handler(note_error, NULL);
+	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)&value, sizeof value);
+	calls[1] = _i == FAULT_COUNT ? 2 : 0;
+	ck_assert_int_eq(orrery_graph_begin(), 0);
+	for (int i = 0; i < TASKS; i++)
+		insert_on(-1, &codelet);
+	ck_assert_int_eq(orrery_graph_end(&graph), 0);
+	ck_assert_int_eq(orrery_graph_replay(graph), 0);
+	ck_assert_int_lt(starpu_task_wait_for_all(), 0);
+	ck_assert_int_lt(starpu_data_acquire(handle, STARPU_R), 0);
+	if (_i == FAULT_COUNT) {
+		ck_assert_int_eq(starpu_data_acquire(handle, STARPU_W), 0);
+		value = 0;
+		starpu_data_release(handle);
+		ck_assert_int_eq(orrery_graph_replay(graph), 0);
+		ck_assert_int_eq(starpu_data_acquire(handle, STARPU_R), 0);
+		ck_assert_uint_eq(value, TASKS);
+	}
+	stop();
+}
+END_TEST
+
 int main(void)
 {
 	TCase *tests = tcase_create("devices");
 	tcase_set_timeout(tests, getenv("STRESS") ? 0 : 2 * PATIENCE_SECONDS);
-	tcase_add_loop_test(tests, a_fault_in_any_operation_is_survived_or_explained, 0, 2 * FAULT_COUNT);
+	tcase_add_loop_test(tests, a_fault_in_any_operation_is_survived_or_explained, 0,
+			    2 * FAULT_BEGIN_CAPTURE);
 	tcase_add_loop_test(tests, a_declined_task_runs_once_on_another_kind, 0, 2);
 	tcase_add_test(tests, a_task_that_every_kind_declines_fails_and_its_readers_are_skipped);
 	tcase_add_test(tests, a_codelet_that_reports_a_status_is_not_run_again);
 	tcase_add_loop_test(tests, a_value_with_a_copy_elsewhere_outlives_its_device, 0, 2);
 	tcase_add_test(tests, a_buffer_asked_for_on_a_failed_node_fails_its_task);
 	tcase_add_test(tests, a_context_whose_device_has_failed_keeps_no_task_waiting);
+	tcase_add_loop_test(tests, a_replay_that_fails_is_reported_and_leaves_no_partial_graph,
+			    FAULT_BEGIN_CAPTURE, FAULT_COUNT + 1);
 	return run_case("faults", tests);
 }

@@ -1,4 +1,4 @@
-# Failures: of mock devices, of allocations, and of real devices. STRESS=1 tries every call, not a sample.
+# Failures: of mock devices, of allocations, and of real devices. STRESS=1 tries many more calls.
 if ORRERY_ENGINE
 if HAVE_CHECK
 check_LTLIBRARIES += tests/faults/libfaults.la

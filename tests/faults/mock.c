@@ -19,6 +19,7 @@ struct command {
 	void (*kernel)(const void *argument);
 	struct copy copy;
 	struct event awaited;
+	size_t size;
 	_Alignas(16) char argument[];
 };
 
@@ -34,6 +35,9 @@ static struct {
 	atomic_bool fired, broken[DEVICES];
 	atomic_int held;
 } mock = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Where this thread's kernels go during a capture. Their order then stands for all events. */
+static _Thread_local struct list *capturing;
 
 /* Under the lock. */
 static bool is_due(const struct device *device, enum fault fault)
@@ -80,8 +84,13 @@ static void enqueue(struct lane *lane, struct command command, const void *argum
 	struct stream *stream = lane->stream;
 	struct command *kept = hold(sizeof command + size);
 	*kept = command;
+	kept->size = size;
 	if (size)
 		memcpy(kept->argument, argument, size);
+	if (capturing) {
+		list_append(capturing, &kept->link);
+		return;
+	}
 	pthread_mutex_lock(&mock.lock);
 	list_append(&stream->commands, &kept->link);
 	stream->enqueued++;
@@ -199,7 +208,7 @@ static bool reaches(struct device *device, struct device *source)
 static void record(struct lane *lane, void **event, bool timed)
 {
 	(void)timed;
-	if (!works(lane->device, FAULT_RECORD))
+	if (capturing || !works(lane->device, FAULT_RECORD))
 		return;
 	struct stream *stream = lane->stream;
 	struct event *own = *event = *event ? *event : hold(sizeof *own);
@@ -210,7 +219,7 @@ static void record(struct lane *lane, void **event, bool timed)
 
 static void follow(struct lane *lane, void *event)
 {
-	if (works(lane->device, FAULT_FOLLOW))
+	if (!capturing && works(lane->device, FAULT_FOLLOW))
 		enqueue(lane, (struct command){.awaited = *(struct event *)event}, NULL, 0);
 }
 
@@ -240,6 +249,41 @@ static void destroy_event(struct lane *lane, void *event)
 	let_go(event);
 }
 
+static bool begin_capture(struct lane *lane)
+{
+	return !strikes(lane->device, FAULT_BEGIN_CAPTURE) && (capturing = hold(sizeof *capturing));
+}
+
+static void destroy_graph(struct device *device, void *graph)
+{
+	(void)device;
+	for (struct link *link = ((struct list *)graph)->first, *next; link; link = next) {
+		next = link->next;
+		let_go(container_of(link, struct command, link));
+	}
+	let_go(graph);
+}
+
+static void *end_capture(struct lane *lane)
+{
+	struct list *graph = capturing;
+	capturing = NULL;
+	if (!strikes(lane->device, FAULT_END_CAPTURE))
+		return graph;
+	destroy_graph(lane->device, graph);
+	return NULL;
+}
+
+static void launch_graph(struct lane *lane, void *graph)
+{
+	if (!works(lane->device, FAULT_LAUNCH_GRAPH))
+		return;
+	for (struct link *link = ((struct list *)graph)->first; link; link = link->next) {
+		const struct command *command = container_of(link, struct command, link);
+		enqueue(lane, *command, command->argument, command->size);
+	}
+}
+
 static const struct driver driver = {
 	.kind = STARPU_CUDA_WORKER,
 	.node_kind = STARPU_CUDA_RAM,
@@ -265,6 +309,10 @@ static const struct driver driver = {
 	.completed = completed,
 	.elapsed = elapsed,
 	.destroy_event = destroy_event,
+	.begin_capture = begin_capture,
+	.end_capture = end_capture,
+	.launch_graph = launch_graph,
+	.destroy_graph = destroy_graph,
 };
 
 void mock_install(enum fault fault, unsigned nth)

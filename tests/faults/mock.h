@@ -22,6 +22,10 @@ enum fault {
 	FAULT_ELAPSED,  /* times are unknown from then on, and the device lives */
 	FAULT_KERNEL,   /* only a later query tells */
 	FAULT_TRANSFER, /* likewise */
+	/* Only recorded graphs meet these. The device outlives the first two. */
+	FAULT_BEGIN_CAPTURE,
+	FAULT_END_CAPTURE,
+	FAULT_LAUNCH_GRAPH,
 	FAULT_COUNT
 };
 

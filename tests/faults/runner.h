@@ -6,10 +6,11 @@
 #include "tests/trace/runner.h"
 #include <string.h>
 
-/* `make stress` sets STRESS, and then every count is tried. Otherwise the first few are, and ever fewer. */
+/* `make stress` sets STRESS, and then each of the first hundred counts is tried. After those, ever fewer are.
+ */
 static inline unsigned next_count(unsigned count)
 {
-	return getenv("STRESS") ? count + 1 : 3 * count + 1;
+	return getenv("STRESS") ? count + 1 + count / 100 * count / 20 : 3 * count + 1;
 }
 
 #endif

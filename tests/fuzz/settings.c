@@ -2,6 +2,7 @@
  * first byte picks a variable, the first line is its value, and the other lines are more of the environment.
  */
 #include "base/settings.h"
+#include "drivers/choice.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -39,6 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	environ = variables;
 	int status = settings_load();
 	environ = own;
+	if (!choice_set(strchr(text, '=') + 1, "the choice"))
+		choice_admits(STARPU_OPENCL_WORKER,
+			      &(struct orrery_device){.name = "name", .vendor = "vendor"});
 	free(text);
 	for (enum setting_id id = 0; !status && id < SETTING_COUNT; id++)
 		if (!is_sound(id))

@@ -42,4 +42,5 @@ const struct feature_row features[FEATURE_COUNT] = {
 	[WRITE_THROUGH] = {"write-through", step_write_through, 1},
 	[DISK] = {"disk"},
 	[CONTEXTS] = {"contexts", step_context, ON_ORRERY ? 3 : 0, .blocks = true},
+	[REPLAY] = {"replay", step_replay, ON_ORRERY ? 1 : 0, .blocks = true},
 };

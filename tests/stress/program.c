@@ -93,6 +93,13 @@ static void finish_shared(struct shared *shared)
 		shared->callbacks_done, shared->callbacks_due);
 }
 
+static const char *policy_of(unsigned group)
+{
+	static const char *const more[] = {"auto", "peager", "pheft", "heteroprio"};
+	size_t index = group % (COUNT_OF(policies) + (ON_ORRERY ? COUNT_OF(more) : 0));
+	return index < COUNT_OF(policies) ? policies[index] : more[index - COUNT_OF(policies)];
+}
+
 /* Starts the runtime for a group of seeds, and returns whether its devices are tight. */
 static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus, bool has_devices)
 {
@@ -110,8 +117,8 @@ static bool start_runtime(unsigned group, feature_set allowed, unsigned max_cpus
 	snprintf(settings, sizeof settings,
 		 "STARPU_SCHED=%s;STARPU_NCPU=%u;STARPU_NWORKER_PER_CUDA=%u;"
 		 "STARPU_CUDA_PIPELINE=%u;STARPU_OPENCL_PIPELINE=%u%s%s",
-		 policies[group % COUNT_OF(policies)], cpus, streams, pipeline, pipeline,
-		 tight ? ";" ONE_MIB_DEVICES : "", swaps ? ";STARPU_LIMIT_CPU_MEM=2;STARPU_DISK_SWAP=." : "");
+		 policy_of(group), cpus, streams, pipeline, pipeline, tight ? ";" ONE_MIB_DEVICES : "",
+		 swaps ? ";STARPU_LIMIT_CPU_MEM=2;STARPU_DISK_SWAP=." : "");
 	runtime_start(settings);
 	return tight;
 }

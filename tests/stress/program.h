@@ -52,6 +52,7 @@ enum feature {
 	WRITE_THROUGH,
 	DISK,
 	CONTEXTS,
+	REPLAY,
 	FEATURE_COUNT
 };
 

@@ -15,6 +15,7 @@ void step_tags(struct submitter *submitter);
 void step_pause(struct submitter *submitter);
 void step_delegate(struct submitter *submitter);
 void step_spawn(struct submitter *submitter);
+void step_replay(struct submitter *submitter);
 
 /* context_steps.c */
 void step_context(struct submitter *submitter);

@@ -1,6 +1,10 @@
 /* Steps that submit tasks, order them explicitly, or move submission to another place. */
 #include "steps.h"
 
+#ifdef ORRERY
+#include <orrery.h>
+#endif
+
 #include <semaphore.h>
 #include <stdlib.h>
 
@@ -179,4 +183,29 @@ void step_spawn(struct submitter *submitter)
 		child->uses[i] = random_shared_use(submitter, i);
 	expect(submitter, child);
 	call_from_task(submitter, insert_and_free, child);
+}
+
+/* Records a few tasks, and replays them with another task between the rounds. */
+void step_replay(struct submitter *submitter)
+{
+#ifdef ORRERY
+	struct mix mixes[6];
+	unsigned count = 1 + draw(submitter, COUNT_OF(mixes));
+	orrery_graph_t graph = NULL;
+	require(orrery_graph_begin() == 0, "orrery_graph_begin failed");
+	for (unsigned i = 0; i < count; i++) {
+		mixes[i] = random_mix(submitter);
+		mix_insert(&mixes[i]);
+	}
+	require(orrery_graph_end(&graph) == 0, "orrery_graph_end failed");
+	for (unsigned rounds = draw(submitter, 4); rounds > 0; rounds--) {
+		for (unsigned i = 0; i < count; i++)
+			expect(submitter, &mixes[i]);
+		require(orrery_graph_replay(graph) == 0, "orrery_graph_replay failed");
+		step_task(submitter);
+	}
+	orrery_graph_destroy(graph);
+#else
+	(void)submitter;
+#endif
 }

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "data/arena.h"
+#include "sched/model_file.h"
 #include "tests/support/process.h"
 #include "tests/trace/runner.h"
 #include <errno.h>
@@ -150,6 +151,26 @@ START_TEST(every_number_is_accepted_within_its_bounds_only)
 }
 END_TEST
 
+START_TEST(input_past_its_limit_is_refused)
+{
+	char text[SETTING_SIZE + 1] = "";
+	for (size_t length = SETTING_SIZE - 1; length <= SETTING_SIZE; length++) {
+		setenv("STARPU_HOME", memset(text, 'x', length), 1);
+		ck_assert_int_eq(settings_load(), length < SETTING_SIZE ? 0 : -EINVAL);
+	}
+	for (long size = MODEL_FILE_MOST_BYTES - 100; size < MODEL_FILE_MOST_BYTES + 200; size += 200) {
+		FILE *file = tmpfile();
+		fputs("orrery-model 1\n", file);
+		for (long at = 0; at < size;)
+			at += fprintf(file, "%60s\n", "1 2 0 3 4");
+		fputs("end\n", file);
+		ck_assert_int_eq(model_file_read(file, NULL, NULL),
+				 size < MODEL_FILE_MOST_BYTES ? MODEL_FILE_GOOD : MODEL_FILE_DAMAGED);
+		fclose(file);
+	}
+}
+END_TEST
+
 START_TEST(a_list_expands_to_what_was_written)
 {
 	char text[SETTING_SIZE] = "";
@@ -255,6 +276,7 @@ int main(void)
 	tcase_add_loop_test(tests, an_estimate_ignores_outliers_and_follows_drift, 0, SEEDS);
 	tcase_add_test(tests, the_pool_keeps_objects_apart_and_reuses_what_threads_leave);
 	tcase_add_test(tests, every_number_is_accepted_within_its_bounds_only);
+	tcase_add_test(tests, input_past_its_limit_is_refused);
 	tcase_add_loop_test(tests, a_list_expands_to_what_was_written, 0, SEEDS);
 	tcase_add_loop_test(tests, an_arena_keeps_blocks_apart_and_gives_everything_back, 0, SEEDS);
 	return run_case("unit", tests);
