@@ -280,7 +280,8 @@ static void leave_a_policy_holding(void)
 		starpu_sched_ctx_create(NULL, -1, "holding", STARPU_SCHED_CTX_POLICY_STRUCT, &rota_policy, 0);
 	((struct rota *)starpu_sched_ctx_get_policy_data(context))->holding = true;
 	starpu_task_submit_to_ctx(mix_create(&(struct mix){0}), context);
-	await_one(&(atomic_int){0});
+	static atomic_int never;
+	await_one(&never);
 }
 
 static const struct stall {
