@@ -198,7 +198,9 @@ void model_restore(struct model_entry *entry, size_t slot, double microseconds, 
 
 static void record_from_timer(const struct timer *timer, double microseconds)
 {
-	model_record(timer->subject, timer->detail, microseconds);
+	struct model_entry *entry = timer->subject;
+	if (!atomic_exchange(&entry->timings[timer->detail].spoilt, false))
+		model_record(entry, timer->detail, microseconds);
 }
 
 struct timer model_timer(struct model_entry *entry, size_t slot)

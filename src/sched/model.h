@@ -25,6 +25,8 @@ struct model {
 struct timing {
 	struct estimate estimate;
 	atomic_uint trials; /* jobs sent here in order to measure it */
+	atomic_bool spoilt; /* the next sample from a timer includes loading code, and is dropped */
+	atomic_bool loaded; /* that has happened once */
 };
 
 struct model_entry {

@@ -122,6 +122,22 @@ static struct mark *start_timer(const struct job *job, struct lane *lane, struct
 	return lane_start_timer(lane, timer, &operation);
 }
 
+/* The first call of a vendor's routine loads its kernels, for up to a thousand times as long as they run.
+ * Taking that for the task's length would send work to CPUs, so a first launch that is slow on the host is
+ * not measured. */
+static bool call_on(struct worker *self, struct job *job, struct lane *lane, struct timing *unmeasured)
+{
+	enum { SLOW_LAUNCH = 2 * MILLISECOND };
+	int64_t start = unmeasured ? clock_now() : 0;
+	this_lane = lane;
+	bool ran = job_execute(self, job);
+	this_lane = NULL;
+	if (ran && unmeasured && clock_now() - start > SLOW_LAUNCH &&
+	    !atomic_exchange(&unmeasured->loaded, true))
+		atomic_store(&unmeasured->spoilt, true);
+	return ran;
+}
+
 static void launch(struct worker *self, struct job *job, struct lane *lane)
 {
 	if (self->searching)
@@ -138,9 +154,7 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 		     length >= LONG_KERNEL || ++self->untimed % TIMING_PERIOD == 0;
 	struct mark *timer = start_timer(job, lane, timed ? model_timer(entry, slot) : (struct timer){0},
 					 length, asynchronous);
-	this_lane = lane;
-	bool ran = job_execute(self, job);
-	this_lane = NULL;
+	bool ran = call_on(self, job, lane, asynchronous && !known ? &entry->timings[slot] : NULL);
 	if (!ran) {
 		lane_cancel_timer(lane, timer);
 		return;
