@@ -123,7 +123,11 @@ int starpu_mpi_task_insert(MPI_Comm comm, struct starpu_codelet *cl, ...)
 	va_start(list, cl);
 	int status = sketch(&outline, comm, cl, &list, __func__);
 	va_end(list);
-	status = status ? status : before_task(&outline);
+	if (status || !outline.concerns_me) {
+		outline_close(&outline);
+		return status;
+	}
+	status = before_task(&outline);
 	if (!status && runs_here(&outline)) {
 		va_start(list, cl);
 		status = core.insert_list(cl, &list, __func__);

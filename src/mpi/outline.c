@@ -8,7 +8,6 @@
 /* What follows each key that has no bearing on ranks: an int, a pointer, a size_t, a 64-bit integer, a
  * double. */
 static const char shapes[][3] = {
-	SHAPE(STARPU_VALUE) = "pz",
 	SHAPE(STARPU_CL_ARGS) = "pz",
 	SHAPE(STARPU_CL_ARGS_NFREE) = "pz",
 	SHAPE(STARPU_CALLBACK) = "p",
@@ -79,10 +78,11 @@ static void grow(struct outline *outline)
 
 static inline void add_use(struct outline *outline, handle_t *handle, unsigned mode)
 {
+	if (unlikely(mode == STARPU_NONE))
+		return;
 	if (unlikely(outline->count == outline->capacity))
 		grow(outline);
-	outline->uses[outline->count] = (struct starpu_data_descr){handle, mode};
-	outline->count += mode != STARPU_NONE;
+	outline->uses[outline->count++] = (struct starpu_data_descr){handle, mode};
 }
 
 static int add_array(struct outline *outline, const struct starpu_codelet *cl, bool with_modes, va_list *list)
@@ -108,6 +108,9 @@ static int read_key(struct outline *outline, const struct starpu_codelet *cl, in
 {
 	if (key == STARPU_PRIORITY) {
 		outline->priority = va_arg(*list, int);
+	} else if (key == STARPU_VALUE) {
+		(void)va_arg(*list, void *);
+		(void)va_arg(*list, size_t);
 	} else if (key == STARPU_DATA_ARRAY || key == STARPU_DATA_MODE_ARRAY) {
 		return add_array(outline, cl, key == STARPU_DATA_MODE_ARRAY, list);
 	} else if (key == STARPU_EXECUTE_ON_NODE) {

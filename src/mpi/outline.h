@@ -15,6 +15,7 @@ struct outline {
 	int runner;
 	int priority;
 	int policy;
+	bool concerns_me; /* else there is nothing to run, move or note here */
 	struct starpu_data_descr room[STARPU_NMAXBUFS];
 };
 
@@ -34,7 +35,7 @@ static inline int outline_open(struct outline *outline, MPI_Comm comm, const cha
 
 /* Reads an argument list, with no allocation unless it has more than STARPU_NMAXBUFS handles. */
 int outline_read(struct outline *outline, const struct starpu_codelet *cl, va_list *list);
-/* Checks the handles, and settles `runner`. */
+/* Checks the handles, and settles `runner` and `concerns_me`. */
 int outline_place(struct outline *outline);
 
 /* Only after outline_read. */

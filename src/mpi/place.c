@@ -83,27 +83,33 @@ static __attribute__((cold)) int refuse_handle(const struct outline *outline, ha
 
 int outline_place(struct outline *outline)
 {
+	int me = outline->group->me;
 	int writer = RUNS_UNDECIDED;
 	bool several = false;
+	bool involved = false;
 	for (const struct starpu_data_descr *use = outline->uses; use < outline->uses + outline->count;
 	     use++) {
 		handle_t *handle = use->handle;
 		if (unlikely(use->mode & STARPU_SCRATCH))
 			continue;
-		int owner = !handle                        ? RUNS_ELSEWHERE
-			    : handle_is_registered(handle) ? owner_of(handle)
-							   : NO_OWNER;
+		int owner = handle ? owner_of(handle) : RUNS_ELSEWHERE;
 		if (unlikely(owner == NO_OWNER || owner >= outline->group->size))
 			return refuse_handle(outline, handle);
-		if (!mode_has(use->mode, STARPU_W) || (owner == RUNS_ELSEWHERE && writer != RUNS_UNDECIDED))
+		bool writes = mode_has(use->mode, STARPU_W);
+		involved |= handle && (owner == me || spread_of(handle)->reducing ||
+				       mode_reduces(use->mode) || (writes && spread_of(handle)->shared));
+		if (!writes || (owner == RUNS_ELSEWHERE && writer != RUNS_UNDECIDED))
 			continue;
 		several |= writer != owner && writer != RUNS_UNDECIDED && writer != RUNS_ELSEWHERE;
 		writer = owner;
 	}
-	if (outline->runner != RUNS_UNDECIDED)
-		return 0;
-	outline->runner = writer;
-	return several || writer == RUNS_UNDECIDED ? ask_policy(outline) : 0;
+	int status = 0;
+	if (outline->runner == RUNS_UNDECIDED) {
+		outline->runner = writer;
+		status = several || writer == RUNS_UNDECIDED ? ask_policy(outline) : 0;
+	}
+	outline->concerns_me = involved || outline->runner == me || outline->runner == RUNS_EVERYWHERE;
+	return status;
 }
 
 int starpu_mpi_node_selection_register_policy(starpu_mpi_select_node_policy_func_t policy)

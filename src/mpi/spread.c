@@ -56,6 +56,7 @@ static void destroy(handle_t *handle)
 {
 	unlist(spread_of(handle));
 	pool_free(spread_of(handle), spread_size());
+	handle->spread = NULL;
 }
 
 struct spread *spread_make(handle_t *handle, const char *call)
