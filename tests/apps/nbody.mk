@@ -13,8 +13,9 @@ check_PROGRAMS += tests/apps/nbody-suite
 TESTS += $(nbody_runs)
 endif
 
-nbody_runs = tests/apps/cpu.nbody tests/apps/opencl-cpu.nbody tests/apps/opencl-gpu.nbody tests/apps/cuda.nbody \
-	tests/apps/mixed.nbody
+# A test's log is named after its stem, so these have a folder apart from the dense runs.
+nbody_runs = tests/apps/nbody-runs/cpu.nbody tests/apps/nbody-runs/opencl-cpu.nbody \
+	tests/apps/nbody-runs/opencl-gpu.nbody tests/apps/nbody-runs/cuda.nbody tests/apps/nbody-runs/mixed.nbody
 $(nbody_runs): tests/apps/nbody-suite$(EXEEXT) ;
 TEST_EXTENSIONS += .nbody
 NBODY_LOG_COMPILER = tests/apps/nbody-suite$(EXEEXT)
