@@ -50,6 +50,21 @@ static void unmap(struct mapping *mapping)
 	free(mapping);
 }
 
+/* NVIDIA's driver backs the standard kind with as much device memory, so its cl_nv_create_buffer comes first.
+ */
+static cl_mem create_on_host(const struct opencl_device *opencl, size_t size)
+{
+	enum { LOCATION_HOST_NV = 1 << 0 };
+	cl_mem (*create)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *) = NULL;
+	cl_platform_id platform = NULL;
+	cl_int status =
+		clGetDeviceInfo(opencl->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+	if (status == CL_SUCCESS)
+		*(void **)&create = clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV");
+	return create ? create(opencl->context, CL_MEM_READ_WRITE, LOCATION_HOST_NV, size, NULL, &status)
+		      : clCreateBuffer(opencl->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
+}
+
 static void *allocate_pinned(size_t size)
 {
 	const struct opencl_device *opencl = opencl_of(pinning_device);
@@ -57,7 +72,7 @@ static void *allocate_pinned(size_t size)
 	if (!mapping)
 		return NULL;
 	mapping->queue = clCreateCommandQueue(opencl->context, opencl->id, 0, NULL);
-	mapping->buffer = clCreateBuffer(opencl->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+	mapping->buffer = create_on_host(opencl, size);
 	if (mapping->queue && mapping->buffer)
 		mapping->address =
 			clEnqueueMapBuffer(mapping->queue, mapping->buffer, CL_TRUE,
