@@ -79,7 +79,7 @@ static struct orrery_constant constants[] = {{"GROUP", USUAL_GROUP}, {"LOADS", H
 static void count_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(count_codelet, call, buffers, arg);
-	orrery_launch(&(struct orrery_launch){
+	orrery_launch(&(struct orrery_kernel){
 		program, "count_bytes", ORRERY_RANGE(groups_for(call.bytes.nx, HISTOGRAM_ITEM_BYTES)),
 		ORRERY_RANGE((size_t)constants[0].value), constants,
 		.args = {ORRERY_BUFFER(call.bytes), ORRERY_VALUE((uint32_t)call.bytes.nx),
@@ -90,7 +90,7 @@ static void count_on_opencl(void *buffers[], void *arg)
 static void clear_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(clear_codelet, call, buffers, arg);
-	orrery_launch(&(struct orrery_launch){program, "clear_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
+	orrery_launch(&(struct orrery_kernel){program, "clear_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
 					      ORRERY_RANGE((size_t)constants[0].value), constants,
 					      .args = {ORRERY_BUFFER(call.counts)}});
 }
@@ -99,7 +99,7 @@ static void add_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(add_codelet, call, buffers, arg);
 	orrery_launch(
-		&(struct orrery_launch){program, "add_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
+		&(struct orrery_kernel){program, "add_counts", ORRERY_RANGE(HISTOGRAM_VALUES),
 					ORRERY_RANGE((size_t)constants[0].value), constants,
 					.args = {ORRERY_BUFFER(call.sums), ORRERY_BUFFER(call.counts)}});
 }

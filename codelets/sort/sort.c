@@ -86,7 +86,7 @@ static struct orrery_constant constants[] = {
 static void sort_tiles_on_opencl(struct sort_run in, struct sort_run out)
 {
 	orrery_launch(
-		&(struct orrery_launch){program, "sort_tiles", ORRERY_RANGE(groups_for(in.count, SORT_ITEMS)),
+		&(struct orrery_kernel){program, "sort_tiles", ORRERY_RANGE(groups_for(in.count, SORT_ITEMS)),
 					ORRERY_RANGE((size_t)constants[0].value), constants,
 					.args = {ORRERY_BUFFER(in), ORRERY_OFFSET(in), ORRERY_BUFFER(out),
 						 ORRERY_OFFSET(out), ORRERY_VALUE(in.count)}});
@@ -94,7 +94,7 @@ static void sort_tiles_on_opencl(struct sort_run in, struct sort_run out)
 
 static void sort_merge_on_opencl(const struct sort_merge *merge)
 {
-	orrery_launch(&(struct orrery_launch){
+	orrery_launch(&(struct orrery_kernel){
 		program, "merge_runs", ORRERY_RANGE(groups_for(merge->out.count, SORT_SPAN * SORT_ITEMS)),
 		ORRERY_RANGE((size_t)constants[0].value), constants,
 		.args = {ORRERY_BUFFER(merge->a), ORRERY_OFFSET(merge->a), ORRERY_VALUE(merge->a.count),

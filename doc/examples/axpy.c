@@ -24,7 +24,7 @@ static const char program[] = ORRERY_PROGRAM("axpy", "")
 static void axpy_on_opencl(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(axpy_codelet, call, buffers, arg);
-	orrery_launch(&(struct orrery_launch){
+	orrery_launch(&(struct orrery_kernel){
 		program, "axpy", ORRERY_RANGE(call.y.nx),
 		.args = {ORRERY_VALUE(call.args->factor), ORRERY_BUFFER(call.x), ORRERY_BUFFER(call.y)}});
 }

@@ -51,7 +51,7 @@ static void walk(void *buffers[], void *arg)
 #ifdef STARPU_USE_OPENCL
 	case STARPU_OPENCL_WORKER:
 		orrery_launch(
-			&(struct orrery_launch){program, "sum_lists", ORRERY_RANGE(call.sums.nx),
+			&(struct orrery_kernel){program, "sum_lists", ORRERY_RANGE(call.sums.nx),
 						.args = {ORRERY_BUFFER(call.nodes), ORRERY_BUFFER(call.sums),
 							 ORRERY_VALUE(call.args->by_pointer)}});
 		break;

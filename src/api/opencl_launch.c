@@ -103,7 +103,7 @@ static void set_args(const struct kernel *kernel, const struct orrery_arg *args)
 }
 
 /* Rounds the range up to whole groups. Returns false if it is empty. */
-static bool find_global_size(const struct orrery_launch *launch, size_t global[static 3])
+static bool find_global_size(const struct orrery_kernel *launch, size_t global[static 3])
 {
 	const struct orrery_range *range = &launch->range;
 	const struct orrery_range *group = &launch->group;
@@ -125,7 +125,7 @@ static bool find_global_size(const struct orrery_launch *launch, size_t global[s
 }
 
 /* Once a kernel of the task is enqueued, its data has changed and no other worker can start it again. */
-static void give_up(const struct orrery_launch *launch, const char *why)
+static void give_up(const struct orrery_kernel *launch, const char *why)
 {
 	char cause[CAUSE_SIZE];
 	snprintf(cause, sizeof cause, "kernel %.100s cannot start: %s", launch->kernel, why);
@@ -134,7 +134,7 @@ static void give_up(const struct orrery_launch *launch, const char *why)
 	orrery_task_fail(cause);
 }
 
-void orrery_launch(const struct orrery_launch *launch)
+void orrery_launch(const struct orrery_kernel *launch)
 {
 	struct lane *lane = local_lane(&opencl_driver, __func__);
 	if (!this_lane || !this_job || !launch->program || !launch->kernel)

@@ -4,7 +4,7 @@
  *		__kernel void scale(__global float *x, ulong offset) { x[offset + get_global_id(0)] *= FACTOR;
  *});
  *
- *	orrery_launch(&(struct orrery_launch){program, "scale", .range = ORRERY_RANGE(call.x.nx),
+ *	orrery_launch(&(struct orrery_kernel){program, "scale", .range = ORRERY_RANGE(call.x.nx),
  *					      .args = {ORRERY_BUFFER(call.x), ORRERY_OFFSET(call.x)}}); */
 #ifndef ORRERY_OPENCL_H
 #define ORRERY_OPENCL_H
@@ -88,7 +88,7 @@ struct orrery_arg {
 
 enum { ORRERY_MAX_KERNEL_ARGS = 32 };
 
-struct orrery_launch {
+struct orrery_kernel {
 	const char *program;
 	const char *kernel;
 	struct orrery_range range; /* rounded up to whole work-groups; nothing runs if it is empty */
@@ -101,7 +101,7 @@ struct orrery_launch {
  * suit the kernel's signature end the process, with a message that names the parameter. If the device cannot
  * build or start a task's first launch, that is an orrery_task_fail and its other launches do nothing; so
  * change no data before the first. For a later launch, it ends the process. */
-void orrery_launch(const struct orrery_launch *launch);
+void orrery_launch(const struct orrery_kernel *launch);
 
 #define ORRERY_VIEW_ARG_(what, view)                                                                         \
 	{                                                                                                    \

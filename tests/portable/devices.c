@@ -77,7 +77,7 @@ static void advance(void *buffers[], void *arg)
 #endif
 #ifdef HAVE_OPENCL
 	if (kind_of(worker) == STARPU_OPENCL)
-		orrery_launch(&(struct orrery_launch){
+		orrery_launch(&(struct orrery_kernel){
 			"__kernel void copy(__global uint *w, uint i) { w[i] = *w; }", "copy",
 			ORRERY_RANGE(1), .args = {ORRERY_BUFFER(call.words), ORRERY_VALUE(*call.args)}});
 #endif

@@ -36,7 +36,7 @@ typedef ORRERY_SIGNATURE(struct request, (STARPU_RW, ints, out)) mirror_codelet;
 static void mirror(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(mirror_codelet, call, buffers, arg);
-	orrery_launch(&(struct orrery_launch){program, "mirror", call.args->range, call.args->group,
+	orrery_launch(&(struct orrery_kernel){program, "mirror", call.args->range, call.args->group,
 					      (struct orrery_constant[]){{"SCALE", call.args->scale}, {0}},
 					      MIRROR_ARGS(call.out)});
 }
@@ -101,7 +101,7 @@ static const char *const messages[] = {
 static void launch_wrongly(void *buffers[], void *arg)
 {
 	ORRERY_OPEN(mirror_codelet, call, buffers, arg);
-	struct orrery_launch launch = {program, "mirror", ORRERY_RANGE(2), ORRERY_RANGE(2),
+	struct orrery_kernel launch = {program, "mirror", ORRERY_RANGE(2), ORRERY_RANGE(2),
 				       .args = MIRROR_ARGS(call.out)};
 	const struct orrery_arg real = ORRERY_VALUE(1.0F);
 	const struct orrery_constant misspelt[] = {{"SCAL", 1}, {0}};
