@@ -78,7 +78,8 @@ static unsigned weave_in(const struct stretch *stretch, struct weave *weave, con
 			  (access->mode & STARPU_W ? member->readers : 0);
 		chosen = chosen == NO_LANE && (access->mode & STARPU_W) ? member->writer : chosen;
 	}
-	unsigned lane = chosen == NO_LANE ? weave->turn++ % weave->count : (unsigned)chosen;
+	weave->turn = weave->turn < weave->count ? weave->turn : 0;
+	unsigned lane = chosen == NO_LANE ? weave->turn++ : (unsigned)chosen;
 	follow_lanes(weave, lane, before);
 	for (unsigned other = 0; other < weave->count; other++)
 		weave->behind[other] &= ~(1U << lane);
