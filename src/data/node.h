@@ -55,8 +55,8 @@ static inline double node_speed(unsigned node)
 }
 
 /* Returns 0 if the node's limit or the hardware leaves no room. Takes STARPU_MALLOC_* flags. */
-uintptr_t node_allocate(unsigned node, size_t size, int flags);
-void node_release(unsigned node, uintptr_t base, size_t size, int flags);
+uintptr_t node_allocate(unsigned id, size_t size, int flags);
+void node_release(unsigned id, uintptr_t base, size_t size, int flags);
 
 /* How host memory is allocated; see <starpu_stdlib.h>. */
 struct host_allocator {

@@ -185,6 +185,7 @@ static struct offer choose(struct placement *placement, struct job *job)
 {
 	struct offer offers[STARPU_MAXNODES];
 	unsigned count = collect_offers(placement, job, offers);
+	assume(count > 0);
 	const struct offer *best = earliest_of(placement, offers, count, job->flags & JOB_PLACED);
 	for (const struct offer *offer = offers; offer < offers + count && !(job->flags & JOB_PLACED);
 	     offer++)

@@ -21,8 +21,10 @@ static void launch(void **buffers, void *arg)
 }
 
 static struct starpu_perfmodel models[KERNELS] = {
-	{.type = STARPU_HISTORY_BASED, .symbol = "gemm"},    {.type = STARPU_HISTORY_BASED, .symbol = "syrk"},
-	{.type = STARPU_HISTORY_BASED, .symbol = "trsm"},    {.type = STARPU_HISTORY_BASED, .symbol = "factor"},
+	{.type = STARPU_HISTORY_BASED, .symbol = "gemm"},
+	{.type = STARPU_HISTORY_BASED, .symbol = "syrk"},
+	{.type = STARPU_HISTORY_BASED, .symbol = "trsm"},
+	{.type = STARPU_HISTORY_BASED, .symbol = "factor"},
 	{.type = STARPU_HISTORY_BASED, .symbol = "stencil"},
 };
 static struct starpu_codelet codelets[KERNELS];
@@ -34,14 +36,16 @@ static starpu_data_handle_t tile(struct builder *builder, int matrix, int row, i
 	uint32_t size = (uint32_t)builder->graph.tile_size;
 	starpu_data_handle_t *handle = &builder->handles[(matrix * count + column) * count + row];
 	if (!*handle) {
-		starpu_matrix_data_register(handle, STARPU_MAIN_RAM, (uintptr_t)handle, size, size, size, sizeof(double));
+		starpu_matrix_data_register(handle, STARPU_MAIN_RAM, (uintptr_t)handle, size, size, size,
+					    sizeof(double));
 		builder->outcome.data_bytes += starpu_data_get_size(*handle);
 	}
 	return *handle;
 }
 
 /* The handles end with null; the first is updated and the others are read. */
-static void submit(struct builder *builder, enum kernel kernel, int priority, const starpu_data_handle_t *handles)
+static void submit(struct builder *builder, enum kernel kernel, int priority,
+		   const starpu_data_handle_t *handles)
 {
 	static const double share_of_gemm[KERNELS] = {1, 0.56, 1, 2, 0.5};
 	double length = share_of_gemm[kernel] * 2 * pow(builder->graph.tile_size, 3) / 60e6;
@@ -50,11 +54,12 @@ static void submit(struct builder *builder, enum kernel kernel, int priority, co
 	for (; handles[count]; count++)
 		accesses[count] = (struct starpu_data_descr){handles[count], count ? STARPU_R : STARPU_RW};
 	builder->outcome.work += length;
-	if (starpu_task_insert(&codelets[kernel], STARPU_DATA_MODE_ARRAY, accesses, count, STARPU_PRIORITY, priority,
-			       STARPU_VALUE, &length, sizeof length, 0))
+	if (starpu_task_insert(&codelets[kernel], STARPU_DATA_MODE_ARRAY, accesses, count, STARPU_PRIORITY,
+			       priority, STARPU_VALUE, &length, sizeof length, 0))
 		fatal("a task of the graph was refused");
 }
-#define SUBMIT(kernel, priority, ...) submit(builder, kernel, priority, (starpu_data_handle_t[]){__VA_ARGS__, NULL})
+#define SUBMIT(kernel, priority, ...)                                                                        \
+	submit(builder, kernel, priority, (starpu_data_handle_t[]){__VA_ARGS__, NULL})
 #define A(row, column) tile(builder, 0, row, column)
 
 static void gemm(struct builder *builder, int n)
@@ -100,8 +105,10 @@ static void stencil(struct builder *builder, int n)
 		for (int j = 0, from = sweep % 2; j < n; j++)
 			for (int i = 0; i < n; i++)
 				SUBMIT(STENCIL, 0, tile(builder, !from, i, j), tile(builder, from, i, j),
-				       tile(builder, from, (i + 1) % n, j), tile(builder, from, (i + n - 1) % n, j),
-				       tile(builder, from, i, (j + 1) % n), tile(builder, from, i, (j + n - 1) % n));
+				       tile(builder, from, (i + 1) % n, j),
+				       tile(builder, from, (i + n - 1) % n, j),
+				       tile(builder, from, i, (j + 1) % n),
+				       tile(builder, from, i, (j + n - 1) % n));
 }
 
 struct outcome graph_run(struct graph graph)
@@ -112,7 +119,8 @@ struct outcome graph_run(struct graph graph)
 	for (enum kernel kernel = 0; kernel < KERNELS; kernel++)
 		codelets[kernel] = (struct starpu_codelet){
 			.cuda_funcs = {launch},
-			.cuda_flags = {graph.concurrent ? STARPU_CUDA_ASYNC | ORRERY_CUDA_CONCURRENT : STARPU_CUDA_ASYNC},
+			.cuda_flags = {graph.concurrent ? STARPU_CUDA_ASYNC | ORRERY_CUDA_CONCURRENT
+							: STARPU_CUDA_ASYNC},
 			.nbuffers = STARPU_VARIABLE_NBUFFERS,
 			.model = &models[kernel]};
 	submitters[graph.kind](&builder, graph.tiles);

@@ -40,7 +40,8 @@ static void enqueue(struct lane *lane, enum engine engine, double length, struct
 	double enqueued = sim.now;
 	if (this_worker != NO_WORKER) {
 		double *thread = &sim.thread_time[this_worker];
-		enqueued = *thread = fmax(*thread, sim.now) + (engine < ENGINES ? sim.machine.launch_time : 0);
+		enqueued = *thread =
+			fmax(*thread, sim.now) + (engine < ENGINES ? sim.machine.launch_time : 0);
 	}
 	*command = (struct command){.engine = engine, .enqueued = enqueued, .length = length, .event = event};
 	list_append(&((struct stream *)lane->stream)->commands, &command->link);
@@ -62,7 +63,8 @@ static unsigned count(void)
 
 static bool describe(struct device *device)
 {
-	snprintf(device->name, sizeof device->name, "simulated, 1/%g", fmax(1, sim.machine.slowness[device->devid]));
+	snprintf(device->name, sizeof device->name, "simulated, 1/%g",
+		 fmax(1, sim.machine.slowness[device->devid]));
 	device->memory = (size_t)80 << 30;
 	device->speed = 1000;
 	return true;
@@ -174,6 +176,7 @@ static double advance(struct lane *lane, bool *moved)
 	struct list *commands = &((struct stream *)lane->stream)->commands;
 	while (commands->first) {
 		struct command *first = container_of(commands->first, struct command, link);
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed command has left the list. */
 		if (first->enqueued > sim.now)
 			return first->enqueued;
 		if (first->engine == WAIT && first->event->time > sim.now)

@@ -1,5 +1,6 @@
-/* Simulated GPUs on a virtual clock, behind the real driver table. The whole runtime runs on them, on the calling
- * thread alone, so that a run is repeatable and takes no longer than its scheduling does. No data is really held.
+/* Simulated GPUs on a virtual clock, behind the real driver table. The whole runtime runs on them, on the
+ * calling thread alone, so that a run is repeatable and takes no longer than its scheduling does. No data is
+ * really held.
  *
  * Each GPU runs one kernel at a time, and copies over a link in and a link out. Times are in microseconds. */
 #ifndef TESTS_SIM_SIMULATOR_H
