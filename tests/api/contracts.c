@@ -169,6 +169,8 @@ START_TEST(idle_workers_sleep)
 	for (int worker = 0; worker < worker_count(); worker++)
 		mix_on(worker, NULL, datum, STARPU_RW);
 	ck_assert_int_eq(starpu_data_acquire(datum->handle, STARPU_RW), 0);
+	/* A thread of NVIDIA's OpenCL driver spins for a few tenths of a second after a burst of work. */
+	sleep_ms(starpu_opencl_worker_get_count() ? 600 : 0);
 	double with_no_task = cpu_ms_over_a_nap(100);
 	mix_on(ANY_WORKER, NULL, datum, STARPU_RW);
 	double with_a_waiting_task = cpu_ms_over_a_nap(100);
