@@ -42,6 +42,10 @@ static void choose_workers(const struct group *group)
 	setenv("STARPU_SILENT", "1", 0);
 	setenv("STARPU_NCUDA", group->device == DEVICE_CUDA ? "1" : "0", 1);
 	setenv("STARPU_NOPENCL", group->device == DEVICE_OPENCL ? "1" : "0", 1);
+	/* StarPU's idle CPU workers search the whole queue of device tasks over and over, which takes
+	 * minutes. */
+	if (group->device == DEVICE_CUDA || group->device == DEVICE_OPENCL)
+		setenv("STARPU_NCPU", "0", 0);
 	if (group->under_dmda)
 		setenv("STARPU_SCHED", "dmda", 1);
 }
