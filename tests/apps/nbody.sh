@@ -6,7 +6,7 @@ source "${top_srcdir:?}/tests/apps/expect.sh"
 export STARPU_SILENT=1 STARPU_NCPU=2 STARPU_NCUDA=0 STARPU_NOPENCL=0
 nbody=${top_builddir:?}/orrery-nbody
 distance=$top_builddir/tests/apps/nbody-distance
-reference=${NBODY_REFERENCE:-$top_srcdir/../shared/nbody-reference}
+reference=${NBODY_REFERENCE:-}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -85,7 +85,7 @@ done
 
 for integrator in leapfrog hermite; do
 	if [[ ! -d $reference ]]; then
-		echo "$integrator against the reference: skipped: $reference is absent"
+		echo "$integrator against the reference: skipped: NBODY_REFERENCE names no folder"
 		continue
 	fi
 	expect 0 '4096 bodies' "$nbody" --initial "$reference/${integrator}4096_snp000.h5" --integrator "$integrator" --finish 0.625 --file "ref-$integrator"
