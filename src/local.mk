@@ -147,6 +147,8 @@ src_libinternal_la_SOURCES += \
 endif
 
 lib_LTLIBRARIES += liborrery.la
+# libtool records where a library will be installed, so a new prefix must link it again.
+EXTRA_liborrery_la_DEPENDENCIES = Makefile
 liborrery_la_SOURCES =
 liborrery_la_LIBADD = src/libinternal.la
 liborrery_la_LDFLAGS = -version-info 0:0:0 -no-undefined

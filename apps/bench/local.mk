@@ -24,6 +24,7 @@ dist_man_MANS += apps/bench/orrery-bench.1
 orrery_bench_SOURCES = apps/bench/main.c apps/bench/catalogue.c apps/bench/runner.c apps/bench/sample.c \
 	apps/bench/table.c
 AM_CPPFLAGS += -DBENCH_RUNNER_DIR='"$(benchdir)"'
+$(orrery_bench_OBJECTS): Makefile
 orrery_bench_LDADD = $(bench_libs) -lm
 
 if HAVE_OPENMP
