@@ -6,6 +6,7 @@ mpi_library = $(filter liborrery-mpi.la,$(lib_LTLIBRARIES))
 
 nodist_pkgconfig_DATA = pkgconfig/orrery.pc $(mpi_library:lib%.la=pkgconfig/%.pc)
 ENGINE_CPPFLAGS += -DORRERY_DROP_IN_DIR='"$(DROP_IN_DIR)"'
+$(filter %env.o,$(orrery_OBJECTS)): Makefile
 
 drop_in = $(DESTDIR)$(DROP_IN_DIR)
 
