@@ -3,7 +3,7 @@
 #define TESTS_FAULTS_RUNNER_H
 
 #include "tests/support/process.h"
-#include "tests/trace/runner.h"
+#include "tests/support/runner.h"
 #include <string.h>
 
 /* `make stress` sets STRESS, and then each of the first hundred counts is tried. After those, ever fewer are.

@@ -1,6 +1,7 @@
 /* What the policies achieve on simulated GPUs. The clock is virtual, so these bounds are exact and
  * repeatable. */
 #include "tests/sim/graphs.h"
+#include "tests/support/runner.h"
 
 #include <check.h>
 
@@ -119,11 +120,5 @@ int main(void)
 	tcase_add_test(cases, dmda_beats_eager_on_unequal_workers);
 	tcase_add_loop_test(cases, raising_beta_lowers_the_bytes_copied, 0, 2);
 	tcase_add_loop_test(cases, slow_first_samples_do_not_starve_one_of_two_equal_gpus, 0, 2);
-	Suite *suite = suite_create("simulated GPUs");
-	suite_add_tcase(suite, cases);
-	SRunner *runner = srunner_create(suite);
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return run_case("simulated GPUs", cases);
 }

@@ -1,6 +1,6 @@
 /* The running runtime as traces, profiling and bounds see it, on each kind of worker that is present. */
 #include "base/sync.h"
-#include "tests/trace/runner.h"
+#include "tests/support/runner.h"
 #include "trace/run.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * runs whose dependencies, bounds and faults are known come back with them. */
 #include "apps/common/random.h"
 #include "apps/orrery/views.h"
-#include "tests/trace/runner.h"
+#include "tests/support/runner.h"
 #include "tests/trace/synthetic.h"
 #include "trace/scan.h"
 

@@ -8,7 +8,7 @@
 #include "data/arena.h"
 #include "sched/model_file.h"
 #include "tests/support/process.h"
-#include "tests/trace/runner.h"
+#include "tests/support/runner.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>

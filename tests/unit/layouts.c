@@ -6,7 +6,7 @@
 #include "apps/common/random.h"
 #include "base/list.h"
 #include "data/layout.h"
-#include "tests/trace/runner.h"
+#include "tests/support/runner.h"
 
 enum { TRIALS = 400, BASE = 0x10000 };
 
