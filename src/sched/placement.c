@@ -1,8 +1,8 @@
 /* Four rules beside the earliest finish make first runs, wrong models and several devices cheap:
  * - A node that is far slower at a job is never given it. Instead, any idle node takes a job from the end of
  *   another's line if it would finish that sooner, with a margin if it is far slower.
- * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is one
- * that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost.
+ * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is
+ *   one that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost.
  * - Among equal devices, data is updated where it was last written, and only stealing moves it.
  * - Between unequal hardware, a copy is charged in part to the later tasks that will use it. */
 #include "sched/placement.h"
@@ -114,11 +114,12 @@ static struct offer offer_of(struct job *job, unsigned node)
 /* The best offer of each class of hardware. Returns how many there are. */
 static unsigned collect_offers(struct placement *placement, struct job *job, struct offer *offers)
 {
-	data_lock();
-	int owner = (placement->options & POLICY_REUSE) && placement->beta > 0
-			    ? data_owner(job->accesses, job->count)
-			    : NO_NODE;
-	data_unlock();
+	int owner = NO_NODE;
+	if ((placement->options & POLICY_REUSE) && placement->beta > 0) {
+		data_lock();
+		owner = data_owner(job->accesses, job->count);
+		data_unlock();
+	}
 	bool owned = owner != NO_NODE && (job->nodes & node_bit((unsigned)owner)) &&
 		     !model_has_cost_function(job->cl->model);
 	unsigned count = 0;
