@@ -155,9 +155,7 @@ static void *create_stream(struct lane *lane)
 {
 	cudaStream_t stream = NULL;
 	CUcontext previous = cuda_enter(lane->device);
-	/* A copy that is made by a kernel goes ahead of the codelets' waiting blocks. Lower numbers are more
-	 * urgent. */
-	int priority = lane->index < FIRST_KERNEL_LANE ? -1 : 0;
+	int priority = lane->index < FIRST_KERNEL_LANE ? COPY_PRIORITY : 0;
 	CUDA_TRY(lane->device, cudaStreamCreateWithPriority, &stream, cudaStreamNonBlocking, priority);
 	cuda_leave(previous);
 	return stream;

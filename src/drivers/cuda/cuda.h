@@ -8,13 +8,17 @@
 
 enum cuda_library { CUDA_CUBLAS, CUDA_CUSOLVER, CUDA_LIBRARIES };
 
+/* A copy that is made by a kernel goes ahead of the codelets' waiting blocks. Lower numbers are more urgent.
+ */
+enum { COPY_PRIORITY = -1 };
+
 struct staging;
 
 /* For the incoming lane: see strided.c. */
 struct strided {
 	cudaStream_t stream;
 	cudaEvent_t event;
-	unsigned turn;
+	signed char able; /* 1 if the kernel works here, -1 if not, 0 if not yet asked */
 	unsigned starved; /* copies in a row that the kernels had to wait for */
 };
 

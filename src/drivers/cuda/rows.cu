@@ -1,38 +1,94 @@
-/* A kernel that copies rows between device memory and pinned host memory. Each thread has several loads in
- * flight. A block fills its multiprocessor, since it would stall any other kernel's that shared it. */
+/* A kernel that copies rows between device memory and pinned host memory, with the bulk copies of compute
+ * capability 9.0. Ordinary loads would stall any other kernel's that shared their multiprocessor.
+ *
+ * The rows, laid end to end, are cut into pieces. A warp moves one piece at a time through its buffer in
+ * shared memory, with a thread for each row that the piece touches. */
 #include "drivers/cuda/rows.h"
 
-enum { THREADS = 1024, LOADS = 8 };
+enum : unsigned { WARP = 32, WARPS = 8, WARP_BYTES = 4096 };
+enum { FIRST_ARCHITECTURE = 90 };
 
-static __global__ void __launch_bounds__(THREADS, 1)
-	copy_rows(char *to, size_t to_pitch, const char *from, size_t from_pitch, unsigned width,
-		  unsigned rows)
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
+static __device__ unsigned shared_address(const void *pointer)
 {
-	unsigned count = width * rows;
-	for (unsigned first = blockIdx.x * THREADS * LOADS + threadIdx.x; first < count;
-	     first += gridDim.x * THREADS * LOADS) {
-		uint4 words[LOADS];
-#pragma unroll
-		for (unsigned i = 0; i < LOADS; i++) {
-			unsigned at = first + i * THREADS;
-			if (at < count)
-				words[i] =
-					__ldcs((const uint4 *)(from + at / width * from_pitch) + at % width);
-		}
-#pragma unroll
-		for (unsigned i = 0; i < LOADS; i++) {
-			unsigned at = first + i * THREADS;
-			if (at < count)
-				__stcs((uint4 *)(to + at / width * to_pitch) + at % width, words[i]);
-		}
-	}
+	return (unsigned)__cvta_generic_to_shared(pointer);
 }
 
-cudaError_t rows_launch(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-			size_t rows, unsigned blocks, cudaStream_t stream)
+static __device__ void load(unsigned buffer, const char *from, unsigned size, unsigned barrier,
+			    unsigned phase)
 {
-	unsigned words = (unsigned)(width / sizeof(uint4));
-	unsigned row_count = (unsigned)rows;
-	void *arguments[] = {&to, &to_pitch, &from, &from_pitch, &words, &row_count};
-	return cudaLaunchKernel((const void *)copy_rows, dim3(blocks), dim3(THREADS), arguments, 0, stream);
+	asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"
+		     :
+		     : "r"(barrier), "r"(size)
+		     : "memory");
+	asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+		     :
+		     : "r"(buffer), "l"(from), "r"(size), "r"(barrier)
+		     : "memory");
+	for (unsigned done = 0; !done;)
+		asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, "
+			     "1, 0, p; }"
+			     : "=r"(done)
+			     : "r"(barrier), "r"(phase)
+			     : "memory");
+}
+
+/* Returns once the buffer is free again. */
+static __device__ void store(char *to, unsigned buffer, unsigned size)
+{
+	asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+		     "cp.async.bulk.commit_group;"
+		     "cp.async.bulk.wait_group.read 0;"
+		     :
+		     : "l"(to), "r"(buffer), "r"(size)
+		     : "memory");
+}
+#endif
+
+static __global__ void copy_rows(struct rows rows)
+{
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
+	__shared__ __align__(128) char buffers[WARPS][WARP_BYTES];
+	__shared__ unsigned long long barriers[WARPS * WARP];
+	unsigned warp = threadIdx.x / WARP;
+	unsigned barrier = shared_address(&barriers[threadIdx.x]);
+	asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" : : "r"(barrier) : "memory");
+	unsigned total = rows.width * rows.count;
+	unsigned piece = min(min(rows.width, WARP_BYTES) * (WARP - 1), WARP_BYTES);
+	unsigned phase = 0;
+	for (unsigned start = (blockIdx.x * WARPS + warp) * piece; start < total;
+	     start += gridDim.x * WARPS * piece) {
+		unsigned row = start / rows.width + threadIdx.x % WARP;
+		unsigned first = max(start, min(row, rows.count) * rows.width);
+		unsigned end = min(start + piece, min(row + 1, rows.count) * rows.width);
+		if (first < end) {
+			unsigned buffer = shared_address(&buffers[warp][first - start]);
+			unsigned offset = first - row * rows.width;
+			load(buffer, rows.from + row * rows.from_pitch + offset, end - first, barrier, phase);
+			store(rows.to + row * rows.to_pitch + offset, buffer, end - first);
+			phase ^= 1;
+		}
+		__syncwarp();
+	}
+	asm volatile("cp.async.bulk.wait_group 0;" : : : "memory");
+#else
+	__trap();
+#endif
+}
+
+cudaError_t rows_check(void)
+{
+	cudaFuncAttributes attributes;
+	cudaError_t status = cudaFuncGetAttributes(&attributes, (const void *)copy_rows);
+	return status == cudaSuccess &&
+			       (attributes.ptxVersion < FIRST_ARCHITECTURE || __CUDACC_VER_MAJOR__ < 12)
+		       ? cudaErrorNotSupported
+		       : status;
+}
+
+cudaError_t rows_launch(struct rows rows, unsigned blocks, cudaStream_t stream)
+{
+	void *arguments[] = {&rows};
+	return cudaLaunchKernel((const void *)copy_rows, dim3(blocks), dim3(WARPS * WARP), arguments, 0,
+				stream);
 }

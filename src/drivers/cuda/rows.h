@@ -11,8 +11,17 @@ extern "C" {
 #endif
 
 /* Addresses, pitches and the width are multiples of ROWS_ALIGNMENT. */
-cudaError_t rows_launch(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-			size_t rows, unsigned blocks, cudaStream_t stream);
+struct rows {
+	char *to;
+	const char *from;
+	size_t to_pitch, from_pitch;
+	unsigned width, count;
+};
+
+/* Succeeds if the kernel works on the current device, as it was built. */
+cudaError_t rows_check(void);
+/* Each block keeps up to 32 KiB in flight. */
+cudaError_t rows_launch(struct rows rows, unsigned blocks, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

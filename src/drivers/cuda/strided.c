@@ -1,19 +1,29 @@
 /* Copying a tile whose rows lie far apart in pinned host memory.
  *
  * A copy engine stalls on translating the address of each such row, which halves its rate. A kernel has many
- * rows in flight, but it takes multiprocessors from the codelets and slows their short kernels. So the kernel
- * brings data in only while the codelets are about to run out of work or, once that has lasted, until the
- * link has caught up. It takes data out only from an idle device. */
+ * rows in flight, but commands to the device then queue behind them, which slows the codelets' short kernels.
+ * So the kernel brings data in only while the codelets are about to run out of work or, once that has lasted,
+ * until the link has caught up. It takes data out only from an idle device. */
 #include "drivers/cuda/cuda.h"
 #include "drivers/cuda/rows.h"
 
+#include <math.h>
+
 enum {
 	LEAST_BYTES = 512 << 10,
-	BLOCKS = 4,
-	/* Each launch of the kernel waits for whole multiprocessors. To keep the link full meanwhile, one
-	 * copy in so many goes through the engine, beside the others. */
-	ENGINE_PERIOD = 3,
+	/* The link would idle between launches this small, so every other one goes on a second stream. */
+	MOST_PAIRED_BYTES = 8 << 20,
 };
+
+static bool has_kernel(struct cuda_device *cuda)
+{
+	if (!cuda->strided.able)
+		cuda->strided.able =
+			cuda->properties.canUseHostPointerForRegisteredMem && cuda_succeeded(rows_check())
+				? 1
+				: -1;
+	return cuda->strided.able > 0;
+}
 
 static bool suits_kernel(const struct device *device, const struct copy *copy)
 {
@@ -22,8 +32,7 @@ static bool suits_kernel(const struct device *device, const struct copy *copy)
 	uintptr_t bits = (copy->to.base + copy->to.offset) | (copy->from.base + copy->from.offset) |
 			 copy->to.pitch | copy->from.pitch | copy->width;
 	return !host->device && copy->rows > 1 && host->pitch >= 4 * copy->width && size >= LEAST_BYTES &&
-	       size <= ROWS_MOST_BYTES && bits % ROWS_ALIGNMENT == 0 &&
-	       cuda_of(device)->properties.canUseHostPointerForRegisteredMem;
+	       size <= ROWS_MOST_BYTES && bits % ROWS_ALIGNMENT == 0 && has_kernel(cuda_of(device));
 }
 
 static double kernel_backlog(struct device *device)
@@ -49,15 +58,33 @@ static bool is_urgent(struct lane *lane, const struct copy *copy)
 	return starving || chronic;
 }
 
+/* The codelets that use larger tiles are longer, so they mind less how much is in flight. */
+static unsigned blocks_for(const struct copy *copy)
+{
+	enum { FEWEST = 3, MOST = 8, UNIT = 256 << 10 };
+	return (unsigned)lesser(MOST, greater(FEWEST, log2((double)(copy->width * copy->rows) / UNIT)));
+}
+
+static bool launch(const struct copy *copy, unsigned blocks, cudaStream_t stream)
+{
+	struct rows rows = {(char *)copy->to.base + copy->to.offset,
+			    (const char *)copy->from.base + copy->from.offset,
+			    copy->to.pitch,
+			    copy->from.pitch,
+			    (unsigned)copy->width,
+			    (unsigned)copy->rows};
+	return cuda_succeeded(rows_launch(rows, blocks, stream));
+}
+
 static bool copy_aside(struct lane *lane, const struct copy *copy)
 {
 	struct strided *strided = &cuda_of(lane->device)->strided;
-	if ((!strided->stream &&
-	     !cuda_succeeded(cudaStreamCreateWithFlags(&strided->stream, cudaStreamNonBlocking))) ||
+	if ((!strided->stream && !cuda_succeeded(cudaStreamCreateWithPriority(
+					 &strided->stream, cudaStreamNonBlocking, COPY_PRIORITY))) ||
 	    (!strided->event &&
-	     !cuda_succeeded(cudaEventCreateWithFlags(&strided->event, cudaEventDisableTiming))))
+	     !cuda_succeeded(cudaEventCreateWithFlags(&strided->event, cudaEventDisableTiming))) ||
+	    !launch(copy, blocks_for(copy), strided->stream))
 		return false;
-	cuda_copy_directly(lane->device, strided->stream, copy);
 	if (!CUDA_TRY(lane->device, cudaEventRecord, strided->event, strided->stream) ||
 	    !CUDA_TRY(lane->device, cudaStreamWaitEvent, lane->stream, strided->event, 0))
 		cuda_succeeded(cudaStreamSynchronize(strided->stream));
@@ -68,12 +95,11 @@ bool strided_copy(struct lane *lane, const struct copy *copy, bool may_overtake)
 {
 	if (!suits_kernel(lane->device, copy) || !is_urgent(lane, copy))
 		return false;
-	unsigned *turn = &cuda_of(lane->device)->strided.turn;
-	if (may_overtake && ++*turn % ENGINE_PERIOD == 0)
-		return copy_aside(lane, copy);
-	return cuda_succeeded(rows_launch((void *)(copy->to.base + copy->to.offset), copy->to.pitch,
-					  (const void *)(copy->from.base + copy->from.offset),
-					  copy->from.pitch, copy->width, copy->rows, BLOCKS, lane->stream));
+	if (!may_overtake || copy->width * copy->rows > MOST_PAIRED_BYTES)
+		return launch(copy, 2 * blocks_for(copy), lane->stream);
+	/* Copies are timed at even numbers. One made aside would seem to take no time. */
+	return load_relaxed(&lane->issued) % 2 ? copy_aside(lane, copy)
+					       : launch(copy, blocks_for(copy), lane->stream);
 }
 
 void strided_close(struct strided *strided)
