@@ -13,6 +13,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Inverting a diagonal tile's blocks pays only if this many tiles lie below it. */
+enum { FEWEST_INVERTED = 4 };
+
 struct factorisation {
 	const struct dense_matrix *a;
 	starpu_data_handle_t workspace, scratch;
@@ -31,7 +34,8 @@ static int choose_tile(int size)
 
 static uint64_t count_tasks(uint64_t tiles)
 {
-	return tiles * (tiles + 1) * (tiles + 2) / 6 + (dense_has_devices() ? tiles - 1 : 0);
+	return tiles * (tiles + 1) * (tiles + 2) / 6 +
+	       (dense_has_devices() && tiles > FEWEST_INVERTED ? tiles - FEWEST_INVERTED : 0);
 }
 
 static starpu_data_handle_t register_temporary(const struct dense_matrix *a, int rows, int columns)
@@ -47,7 +51,7 @@ static void submit_panel(const struct factorisation *state, int k, int priority)
 	dense_submit(&blas_potrf, priority + 1,
 		     (starpu_data_handle_t[]){diagonal, state->pivots[k].status, state->workspace});
 	starpu_data_handle_t inverses = NULL;
-	if (dense_has_devices() && k + 1 < a->count) {
+	if (dense_has_devices() && k + FEWEST_INVERTED < a->count) {
 		inverses = register_temporary(a, blas_min(a->shape.tile, BLAS_INVERTED_BLOCK), a->shape.tile);
 		app_spread(inverses, dense_owner(k, k));
 		dense_submit(&blas_invert, priority + 1, (starpu_data_handle_t[]){diagonal, inverses});
