@@ -107,14 +107,23 @@ static void run_method(struct replica *from, struct replica *to, struct lane *la
 }
 
 /* Only a copy out of a device can wait in its stream for the source. Others may touch the source from the
- * host as they are enqueued, or from another device. */
+ * host as they are enqueued, or from another device. A long wait there would hold up results on their way
+ * home. */
+static bool waits_in_stream(const struct replica *from, const struct replica *to)
+{
+	enum { LONG_WAIT = 1000 };
+	const handle_t *handle = from->handle;
+	const struct link *first = nodes[from->node].homeward.first;
+	return to->node == STARPU_MAIN_RAM && is_generic(handle) &&
+	       handle->ops->interfaceid < STARPU_MAX_INTERFACE_ID &&
+	       (!first || first == &from->homeward || fence_remaining(from->ready) < LONG_WAIT);
+}
+
 int copy_start(struct replica *from, struct replica *to, struct fence *wait)
 {
 	handle_t *handle = from->handle;
 	struct lane *lane = lane_between(from->node, to->node);
-	bool in_stream = to->node == STARPU_MAIN_RAM && is_generic(handle) &&
-			 handle->ops->interfaceid < STARPU_MAX_INTERFACE_ID;
-	if (!in_stream && !fence_passed(from->ready)) {
+	if (!fence_passed(from->ready) && !waits_in_stream(from, to)) {
 		*wait = from->ready;
 		return -EINPROGRESS;
 	}
