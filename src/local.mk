@@ -74,7 +74,9 @@ src_libinternal_la_SOURCES += \
 	src/sched/policies.c \
 	src/sched/predict.c \
 	src/sched/regression.c \
-	src/sched/sched.c
+	src/sched/sched.c \
+	src/sched/side.c \
+	src/sched/trial.c
 
 src_libinternal_la_SOURCES += \
 	src/worker/cgroup.c \

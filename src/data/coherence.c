@@ -66,7 +66,7 @@ bool data_is_direct(const struct claim *claim)
 		const handle_t *handle = access->handle;
 		if (is_private(access))
 			handle = handle->shadows ? *shadow_of(access, claim->place) : NULL;
-		if (access->node != ACCESS_LOCAL || !handle || !load_acquire(&handle->progress.direct))
+		if (access->node != ACCESS_LOCAL || !handle || !handle_direct(handle, access->mode))
 			return false;
 	}
 	return !claim->place->pinned;
@@ -166,6 +166,13 @@ static int check_values(struct claim *claim)
 	return 0;
 }
 
+/* For when main RAM's replica is valid and complete. Memory that the runtime owns could be evicted. */
+static void allow_reading(handle_t *handle)
+{
+	if (!handle->host.owned)
+		store_release(&handle->progress.readable, true);
+}
+
 /* Starts every copy that can start, even when an earlier one cannot yet. */
 static int fetch_all(struct claim *claim)
 {
@@ -176,8 +183,10 @@ static int fetch_all(struct claim *claim)
 		if (!replica)
 			continue;
 		handle_t *handle = replica->handle;
-		if (replica->node != STARPU_MAIN_RAM)
+		if (replica->node != STARPU_MAIN_RAM && load_relaxed(&handle->progress.direct)) {
+			allow_reading(handle);
 			store_relaxed(&handle->progress.direct, NULL);
+		}
 		if (!needs_value(access, claim->place))
 			continue;
 		if (replica->node == STARPU_MAIN_RAM)
@@ -234,6 +243,7 @@ static int await_fences(struct claim *claim, struct precedents *precedents)
 
 static void invalidate_others(handle_t *handle, const struct replica *kept)
 {
+	store_relaxed(&handle->progress.readable, false);
 	for (unsigned node = 0; node < node_count; node++) {
 		struct replica *replica = replica_on(handle, node);
 		if (!replica || replica == kept || !replica->valid)
@@ -328,7 +338,7 @@ static void commit_write(struct replica *replica, struct fence done)
 	replica_keep_away(replica);
 	replica->valid = handle->has_value = true;
 	replica->ready = done;
-	handle->last_writer = replica->node;
+	store_relaxed(&handle->progress.last_writer, replica->node);
 	handle->use_count = 0;
 	handle->stays_away |= handle->sent_home;
 	handle->sent_home = false;
@@ -364,6 +374,8 @@ void data_commit(const struct claim *claim, struct fence done)
 			continue;
 		if (writes(access) && !(access->mode & STARPU_SCRATCH))
 			commit_write(replica, done);
+		else if (replica->node == STARPU_MAIN_RAM && reads(access) && replica->valid && !done.lane)
+			allow_reading(handle);
 		if (replica->node == STARPU_MAIN_RAM && done.lane)
 			store_relaxed(&handle->progress.direct, NULL);
 		handle_note_use(replica->handle, done);
@@ -390,6 +402,7 @@ void data_abandon(const struct claim *claim)
 void handle_drop_value(handle_t *handle, int lost)
 {
 	store_relaxed(&handle->progress.direct, NULL);
+	store_relaxed(&handle->progress.last_writer, STARPU_MAIN_RAM);
 	invalidate_others(handle, NULL);
 	handle->has_value = false;
 	handle->lost = lost;

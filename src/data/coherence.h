@@ -69,6 +69,15 @@ void *access_interface(const struct access *access, const struct place *place);
 /* Whether a prepared access is a REDUX one whose buffer has yet to be initialised. */
 bool access_starts_contribution(const struct access *access, const struct place *place);
 
+/* The interface in main RAM if a CPU worker can use it in that mode with no coherence, else null. */
+static inline void *handle_direct(const handle_t *handle, unsigned mode)
+{
+	void *direct = load_acquire(&handle->progress.direct);
+	return likely(direct) || mode != STARPU_R || !load_acquire(&handle->progress.readable)
+		       ? direct
+		       : handle->host.interface;
+}
+
 /* Whether a CPU worker can use the data, contributions included, without preparing or committing it. */
 bool data_is_direct(const struct claim *claim);
 

@@ -17,7 +17,8 @@ static bool is_local_data(const struct access *access)
 /* The replica that a copy would most likely come from, without weighing the routes. */
 static const struct replica *likely_source(handle_t *handle)
 {
-	return handle->host.valid ? &handle->host : replica_on(handle, handle->last_writer);
+	return handle->host.valid ? &handle->host
+				  : replica_on(handle, load_relaxed(&handle->progress.last_writer));
 }
 
 struct glance data_glance(const struct access *accesses, unsigned count, unsigned node)
@@ -46,6 +47,11 @@ struct glance data_glance(const struct access *accesses, unsigned count, unsigne
 	return glance;
 }
 
+static double shared_part(const handle_t *handle, double time)
+{
+	return time / lesser(MOST_SHARERS, greater(1, handle_outstanding(handle)));
+}
+
 static void add_copy(struct forecast *forecast, handle_t *handle, unsigned node)
 {
 	const struct replica *source = copy_source(handle, node);
@@ -55,7 +61,7 @@ static void add_copy(struct forecast *forecast, handle_t *handle, unsigned node)
 	forecast->copying += time;
 	time = handle->bound_for & node_bit(node) ? 0 : time;
 	forecast->planned += time;
-	forecast->shared += time / lesser(MOST_SHARERS, greater(1, handle_outstanding(handle)));
+	forecast->shared += shared_part(handle, time);
 }
 
 struct forecast data_forecast(const struct access *accesses, unsigned count, unsigned node)
@@ -66,6 +72,26 @@ struct forecast data_forecast(const struct access *accesses, unsigned count, uns
 		    !replica_usable(replica_on(access->handle, node)))
 			add_copy(&forecast, access->handle, node);
 	return forecast;
+}
+
+struct guess data_guess(const struct access *accesses, unsigned count, unsigned device)
+{
+	struct guess guess = {0};
+	for (const struct access *access = accesses; access < accesses + count; access++) {
+		const handle_t *handle = access->handle;
+		if (!is_local_data(access) || !(access->mode & STARPU_R) || (access->flags & ACCESS_REPEAT))
+			continue;
+		if (load_relaxed(&handle->progress.direct))
+			guess.to_device +=
+				shared_part(handle, copy_time(STARPU_MAIN_RAM, device, handle->size, true));
+		else if (!load_relaxed(&handle->progress.readable))
+			guess.to_host +=
+				shared_part(handle, copy_time(device, STARPU_MAIN_RAM, handle->size, true));
+		guess.goes_on |=
+			(access->mode & STARPU_W) &&
+			(int32_t)(load_relaxed(&handle->submission.last_write) - handle_done(handle)) > 1;
+	}
+	return guess;
 }
 
 void data_plan(const struct access *accesses, unsigned count, unsigned node)
@@ -82,10 +108,11 @@ int data_owner(const struct access *accesses, unsigned count)
 	size_t largest = 0;
 	for (const struct access *access = accesses; access < accesses + count; access++) {
 		handle_t *handle = access->handle;
+		uint8_t writer = load_relaxed(&handle->progress.last_writer);
 		if (!is_local_data(access) || !(access->mode & STARPU_W) || handle->size <= largest ||
-		    !handle->last_writer || !replica_usable(replica_on(handle, handle->last_writer)))
+		    writer == STARPU_MAIN_RAM)
 			continue;
-		owner = handle->last_writer;
+		owner = writer;
 		largest = handle->size;
 	}
 	return owner;

@@ -26,7 +26,18 @@ struct forecast data_forecast(const struct access *accesses, unsigned count, uns
 
 /* Notes that a job has been placed on a node. */
 void data_plan(const struct access *accesses, unsigned count, unsigned node);
+
+/* The rest needs no lock. */
+
 /* The device that last wrote, and still has, the largest data that a job writes; else NO_NODE. */
 int data_owner(const struct access *accesses, unsigned count);
+
+/* Roughly, the shared times of copies if the job ran on a CPU, and on one device. */
+struct guess {
+	double to_host, to_device;
+	bool goes_on; /* a later task updates what it updates */
+};
+
+struct guess data_guess(const struct access *accesses, unsigned count, unsigned device);
 
 #endif

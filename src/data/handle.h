@@ -77,7 +77,6 @@ struct _starpu_data_state {
 	struct replica *_Atomic *_Atomic others; /* by node; null until a replica leaves main RAM */
 	struct fence *uses;                      /* the unfinished device operations on any replica */
 	uint16_t use_count, use_capacity;
-	uint8_t last_writer; /* the node of its last write */
 	bool has_value;
 	bool sent_home;             /* its last write-back was a guess that the host has not yet used */
 	bool stays_away;            /* such a guess was wasted */
@@ -95,6 +94,11 @@ struct _starpu_data_state {
 		 * to it would have nothing to invalidate. CPU workers then skip coherence altogether. Else
 		 * null. */
 		void *_Atomic direct;
+		/* The program's own memory holds the value, and other nodes may too. CPU workers that only
+		 * read then skip coherence. */
+		atomic_bool readable;
+		_Atomic uint8_t
+			last_writer; /* the node of its last write, while the value is there; else 0 */
 		struct spinlock lock;
 		struct heap waiters;
 	} progress;

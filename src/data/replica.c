@@ -88,6 +88,8 @@ void replica_free(struct replica *replica)
 	else if (replica->handle->ops->free_data_on_node)
 		replica->handle->ops->free_data_on_node(replica->interface, replica->node);
 	replica->handle->bound_for &= ~node_bit(replica->node);
+	if (load_relaxed(&replica->handle->progress.last_writer) == replica->node)
+		store_relaxed(&replica->handle->progress.last_writer, STARPU_MAIN_RAM);
 	replica->allocated = replica->valid = replica->owned = false;
 	replica->ready = (struct fence){0};
 	replica->backing = NULL;

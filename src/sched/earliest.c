@@ -1,7 +1,7 @@
 /* The earliest-finish policy: the default one and the dm family.
  *
- * The workers of one node are alike, so jobs are placed on nodes, and jobs that only CPUs can run are simply
- * left to work stealing. sched/placement.c makes the decisions. */
+ * The workers of one node are alike, so jobs are placed on nodes. Jobs that only CPUs can run, and brief ones
+ * that they win, are simply left to work stealing. sched/placement.c makes the decisions. */
 #include "graph/task.h"
 #include "sched/model.h"
 #include "sched/placement.h"
@@ -12,10 +12,10 @@
 enum { STEAL_SEARCH = 16 };
 
 struct earliest {
-	void *stealing; /* a greedy policy, for jobs that only CPUs can run */
 	_Atomic uint32_t
 		thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
 	struct spinlock lock;             /* of all the lines */
+	unsigned changes;
 	struct placement placement;
 };
 
@@ -24,14 +24,15 @@ static void destroy(void *state)
 	struct earliest *earliest = state;
 	for (unsigned node = 0; node < STARPU_MAXNODES; node++)
 		free(earliest->placement.lines[node].items);
-	greedy_ops.destroy(earliest->stealing);
+	greedy_ops.destroy(earliest->placement.pool);
 	free(earliest);
 }
 
 static void *create(struct context *context, unsigned options)
 {
 	struct earliest *earliest = calloc(1, sizeof *earliest);
-	if (!earliest || !(earliest->stealing = greedy_ops.create(context, POLICY_LOCAL | POLICY_SORTED))) {
+	if (!earliest ||
+	    !(earliest->placement.pool = greedy_ops.create(context, POLICY_LOCAL | POLICY_SORTED))) {
 		free(earliest);
 		return NULL;
 	}
@@ -65,6 +66,16 @@ static uint32_t invite_thieves(struct earliest *earliest, unsigned victim)
 	return thieves;
 }
 
+/* The same, but only now and then for a long line of short jobs, which one change hardly alters. */
+static uint32_t note_change(struct earliest *earliest, unsigned node)
+{
+	enum { PERIOD = 16 };
+	const struct lineup *line = &earliest->placement.lines[node];
+	size_t count = load_relaxed(&line->count);
+	bool steady = count > PERIOD && load_relaxed(&line->work) < (double)count * SHORT_JOB;
+	return steady && ++earliest->changes % PERIOD ? 0 : invite_thieves(earliest, node);
+}
+
 /* How many such jobs the node runs at once. */
 static unsigned width_of(const struct job *job, unsigned node)
 {
@@ -76,17 +87,18 @@ static unsigned width_of(const struct job *job, unsigned node)
 static void push(void *state, struct job *job)
 {
 	struct earliest *earliest = state;
-	if (job->nodes == node_bit(STARPU_MAIN_RAM)) {
-		greedy_ops.push(earliest->stealing, job);
+	bool pooled = job->nodes == node_bit(STARPU_MAIN_RAM);
+	unsigned node = pooled ? STARPU_MAIN_RAM : placement_choose(&earliest->placement, job, &pooled);
+	if (pooled) {
+		greedy_push(earliest->placement.pool, job, node_bit(STARPU_MAIN_RAM));
 		return;
 	}
-	unsigned node = placement_choose(&earliest->placement, job);
 	int32_t priority = earliest->placement.options & POLICY_SORTED ? job->priority : 0;
 	struct placed item = {job_key(priority, job->flags & JOB_OWED ? 0 : job->number), job,
 			      job->predicted / (float)width_of(job, node)};
 	spin_lock(&earliest->lock);
 	lineup_add(&earliest->placement.lines[node], item);
-	uint32_t thieves = invite_thieves(earliest, node);
+	uint32_t thieves = note_change(earliest, node);
 	spin_unlock(&earliest->lock);
 	context_wake(earliest->placement.context, node_bit(node) | thieves);
 }
@@ -133,7 +145,7 @@ static struct job *take(struct earliest *earliest, const struct asker *asker, un
 	struct job *job = spot.node == NO_NODE
 				  ? NULL
 				  : lineup_remove(&earliest->placement.lines[spot.node], spot.index);
-	uint32_t thieves = job ? invite_thieves(earliest, (unsigned)spot.node) : 0;
+	uint32_t thieves = job ? note_change(earliest, (unsigned)spot.node) : 0;
 	spin_unlock(&earliest->lock);
 	context_wake(earliest->placement.context, thieves);
 	bool known = false;
@@ -155,7 +167,7 @@ static struct job *pop(void *state, const struct asker *asker)
 {
 	struct earliest *earliest = state;
 	unsigned node = machine.workers[asker->worker].node;
-	struct job *job = node == STARPU_MAIN_RAM ? greedy_ops.pop(earliest->stealing, asker) : NULL;
+	struct job *job = node == STARPU_MAIN_RAM ? greedy_ops.pop(earliest->placement.pool, asker) : NULL;
 	if (job || machine.node_count == 1)
 		return job;
 	bool found = asker->thorough ? has_placed_work(earliest, node, node != STARPU_MAIN_RAM)
@@ -171,7 +183,7 @@ static bool offers(void *state, unsigned worker)
 {
 	struct earliest *earliest = state;
 	return has_placed_work(earliest, machine.workers[worker].node, false) ||
-	       greedy_ops.offers(earliest->stealing, worker);
+	       greedy_ops.offers(earliest->placement.pool, worker);
 }
 
 const struct policy_ops earliest_ops = {create, destroy, push, pop, offers};

@@ -83,10 +83,8 @@ static unsigned draw_worker(const struct job *job)
 	return chosen;
 }
 
-static void push(void *state, struct job *job)
+void greedy_push(struct greedy *greedy, struct job *job, uint32_t set)
 {
-	struct greedy *greedy = state;
-	uint32_t set = job->nodes;
 	struct queue *queue = set == node_bit(STARPU_MAIN_RAM) ? local_queue(greedy, this_worker) : NULL;
 	if ((greedy->options & POLICY_RANDOM) || (!queue && !(queue = shared_queue(greedy, set)))) {
 		sched_assign(job, draw_worker(job));
@@ -94,6 +92,21 @@ static void push(void *state, struct job *job)
 	}
 	queue_push(queue, job, greedy->options & POLICY_SORTED ? job->priority : job->priority > 0);
 	context_wake(greedy->context, set);
+}
+
+static void push(void *state, struct job *job)
+{
+	greedy_push(state, job, job->nodes);
+}
+
+/* A thread with no queue of its own takes some worker's for typical. */
+double greedy_depth(struct greedy *greedy, const struct job *job)
+{
+	unsigned count = machine.on_node[STARPU_MAIN_RAM].count;
+	const struct queue *own = local_queue(greedy, this_worker);
+	const struct queue *shared = find_shared(greedy, node_bit(STARPU_MAIN_RAM));
+	return load_relaxed(&(own ? own : &greedy->local[job->number % count])->length) +
+	       (shared ? (double)load_relaxed(&shared->length) / count : 0);
 }
 
 /* A worker leaves its own queue only for a higher priority, since it has those jobs' data in its caches. */

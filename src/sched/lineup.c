@@ -178,12 +178,19 @@ static size_t choose(struct lineup *lineup, struct search *search)
 	return is_promoted(&lineup->items[0]) ? 0 : chosen;
 }
 
+/* Whether launching the job and its copies takes longer than they run, so that no order helps. */
+static bool is_launch_bound(const struct placed *item, const struct node *node)
+{
+	enum { LIGHT_DATA = 2 << 20 };
+	bool roomy = load_relaxed(&node->used) < node->limit / 2;
+	return item->share < SHORT_JOB && item->job->entry->size < (roomy ? LIGHT_DATA : SMALL_DATA);
+}
+
 size_t lineup_choose(struct lineup *lineup, unsigned node, double backlog)
 {
 	enum { SAMPLE_SIZE = 1 << 30, MOST_MARGIN = 4000 };
 	const struct placed *first = &lineup->items[0];
-	if (load_relaxed(&lineup->count) == 1 || is_promoted(first) ||
-	    (first->job->entry->size < SMALL_DATA && first->share < SHORT_JOB))
+	if (load_relaxed(&lineup->count) == 1 || is_promoted(first) || is_launch_bound(first, &nodes[node]))
 		return 0;
 	struct search search;
 	search.node = node;

@@ -1,42 +1,23 @@
 /* Four rules beside the earliest finish make first runs, wrong models and several devices cheap:
  * - A node that is far slower at a job is never given it. Instead, any idle node takes a job from the end of
  *   another's line if it would finish that sooner, with a margin if it is far slower.
- * - A time that has not been measured is taken at about its worst case. Such a node is still tried, as is
- *   one that lost long ago, once that risks no more than a hundredth of what the job's kind has already cost.
+ * - A node that should lose is sometimes tried: see sched/trial.h.
  * - Among equal devices, data is updated where it was last written, and only stealing moves it.
- * - Between unequal hardware, a copy is charged in part to the later tasks that will use it. */
+ * - Between unequal hardware, a copy is charged in part to the later tasks that will use it.
+ *
+ * sched/side.c first rules out the CPUs or the devices, where that is plain. */
 #include "sched/placement.h"
 
-#include "data/forecast.h"
 #include "sched/model.h"
 #include "sched/sched.h"
+#include "sched/side.h"
+#include "sched/trial.h"
 #include <math.h>
 
-#define FAR_SLOWER 8.0
 #define SLOW_MARGIN 2.0
-#define TRIAL_SHARE 0.01
-
-enum {
-	/* A job this small and this quick on a device is tried on a CPU at once: launching was most of its
-	   time. */
-	SMALL_BYTES = 16 << 10,
-	SMALL_TIME = 10,
-	/* A job on some data, but this little, seldom fills a device, so a CPU is likely far from its worst
-	   case. It is tried once the device's backlog covers one part in NARROW_ODDS of that. */
-	NARROW_BYTES = 256 << 10,
-	NARROW_ODDS = 8,
-	NARROW_STAKE = 100000, /* the longest such worst case: a long kernel may well fill the device */
-	CALIBRATION_TRIALS = 3,
-	LEAST_TRIAL_COST = 100, /* a trial of something quick still costs a wake and a round trip */
-};
-
-/* What a job would cost on one node. */
-struct offer {
-	unsigned node;
-	bool known;
-	double length, backlog;
-	struct forecast data;
-};
+/* A device launches the copies for a job that CPUs take from it, there and back. A short job must save it
+ * this many times their shared time. */
+#define COPY_PENALTY 4.0
 
 /* Until the node could start a job, were its line empty. */
 static double started_backlog(struct placement *placement, unsigned node)
@@ -53,7 +34,7 @@ static double started_backlog(struct placement *placement, unsigned node)
 	return greater(0, least);
 }
 
-static double backlog_of(struct placement *placement, unsigned node)
+double placement_backlog(struct placement *placement, unsigned node)
 {
 	return started_backlog(placement, node) + load_relaxed(&placement->lines[node].work);
 }
@@ -94,14 +75,17 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 					FAR_SLOWER * length_there * machine.on_node[thief].count
 				? SLOW_MARGIN
 				: 1;
-	double gain = backlog_of(placement, victim) - item->share +
+	double gain = placement_backlog(placement, victim) - item->share +
 		      placement->alpha * (length_there - margin * length);
 	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;
 	if (gain <= 0 || node_failed(thief))
 		return 0;
 	bool equal = node_classes[thief] == node_classes[victim];
-	return gain + copy_cost(placement, forecast_on(placement, job, victim), equal) -
-	       margin * copy_cost(placement, forecast_on(placement, job, thief), equal);
+	double copies = copy_cost(placement, forecast_on(placement, job, thief), equal);
+	if ((placement->options & POLICY_REUSE) && thief == STARPU_MAIN_RAM && item->share < SHORT_JOB &&
+	    COPY_PENALTY * copies > item->share)
+		return 0;
+	return gain + copy_cost(placement, forecast_on(placement, job, victim), equal) - margin * copies;
 }
 
 static struct offer offer_of(struct job *job, unsigned node)
@@ -117,7 +101,7 @@ static struct offer offer_of(struct job *job, unsigned node)
 }
 
 /* Returns the nodes that are worth considering, each with its forecast. */
-static uint32_t survey_data(const struct placement *placement, const struct job *job,
+static uint32_t survey_data(const struct placement *placement, const struct job *job, uint32_t set,
 			    struct forecast *forecasts)
 {
 	bool aware = placement->beta > 0;
@@ -125,10 +109,10 @@ static uint32_t survey_data(const struct placement *placement, const struct job 
 		data_lock();
 	int owner = aware && (placement->options & POLICY_REUSE) ? data_owner(job->accesses, job->count)
 								 : NO_NODE;
-	bool owned = owner != NO_NODE && (job->nodes & node_bit((unsigned)owner)) &&
+	bool owned = owner != NO_NODE && (set & node_bit((unsigned)owner)) &&
 		     !model_has_cost_function(job->cl->model);
 	uint32_t considered = 0;
-	for (uint32_t rest = job->nodes; rest;) {
+	for (uint32_t rest = set; rest;) {
 		unsigned node = take_bit(&rest);
 		if (owned && (int)node != owner && node_classes[node] == node_classes[owner])
 			continue;
@@ -141,14 +125,15 @@ static uint32_t survey_data(const struct placement *placement, const struct job 
 }
 
 /* The best offer of each class of hardware. Returns how many there are. */
-static unsigned collect_offers(struct placement *placement, struct job *job, struct offer *offers)
+static unsigned collect_offers(struct placement *placement, struct job *job, uint32_t set,
+			       struct offer *offers)
 {
 	struct forecast forecasts[STARPU_MAXNODES];
 	unsigned count = 0;
-	for (uint32_t rest = survey_data(placement, job, forecasts); rest;) {
+	for (uint32_t rest = survey_data(placement, job, set, forecasts); rest;) {
 		unsigned node = take_bit(&rest);
 		struct offer offer = offer_of(job, node);
-		offer.backlog = backlog_of(placement, node);
+		offer.backlog = placement_backlog(placement, node);
 		offer.data = forecasts[node];
 		struct offer *rival = offers;
 		while (rival < offers + count && node_classes[rival->node] != node_classes[node])
@@ -184,54 +169,38 @@ static const struct offer *earliest_of(const struct placement *placement, const 
 	return best;
 }
 
-static bool is_due_a_trial(struct model_entry *entry, const struct offer *offer, const struct offer *best)
-{
-	struct timing *timing = &entry->timings[model_slot(offer->node, 0)];
-	bool small = entry->size <= SMALL_BYTES && best->length <= SMALL_TIME;
-	bool narrow = entry->size && entry->size <= NARROW_BYTES &&
-		      offer->length <= lesser(NARROW_STAKE, NARROW_ODDS * best->backlog);
-	bool promising = offer->node == STARPU_MAIN_RAM && best->known && (small || narrow);
-	if ((models_calibrating() || promising) &&
-	    load_relaxed(&timing->estimate.count) < CALIBRATION_TRIALS &&
-	    load_relaxed(&timing->trials) < CALIBRATION_TRIALS) {
-		atomic_fetch_add(&timing->trials, 1);
-		return true;
-	}
-	/* Moving the data also waits for the work in flight on it, and empties the pipeline behind it. */
-	double risk = offer->length + 2 * (offer->data.copying + best->backlog) + LEAST_TRIAL_COST;
-	if (!best->known || TRIAL_SHARE * load_relaxed(&entry->spent) < risk)
-		return false;
-	store_relaxed(&entry->spent, 0);
-	return true;
-}
-
-static struct offer choose(struct placement *placement, struct job *job)
+static struct offer choose(struct placement *placement, struct job *job, uint32_t set)
 {
 	struct offer offers[STARPU_MAXNODES];
-	unsigned count = collect_offers(placement, job, offers);
+	unsigned count = collect_offers(placement, job, set, offers);
 	assume(count > 0);
 	const struct offer *best = earliest_of(placement, offers, count, job->flags & JOB_PLACED);
 	for (const struct offer *offer = offers; offer < offers + count && !(job->flags & JOB_PLACED);
 	     offer++)
-		if (offer != best && is_due_a_trial(job->entry, offer, best)) {
+		if (offer != best && trial_is_due(job->entry, offer, best)) {
 			job->flags |= JOB_PLACED;
 			return *offer;
 		}
-	store_relaxed(&job->entry->spent, load_relaxed(&job->entry->spent) + (float)best->length);
 	return *best;
 }
 
-unsigned placement_choose(struct placement *placement, struct job *job)
+unsigned placement_choose(struct placement *placement, struct job *job, bool *pooled)
 {
-	model_entry_of(job);
-	unsigned first = (unsigned)__builtin_ctz(job->nodes);
-	struct offer offer = job->nodes == node_bit(first) ? offer_of(job, first) : choose(placement, job);
+	struct model_entry *entry = model_entry_of(job);
+	uint32_t set = side_choose(placement, job);
+	*pooled = set == node_bit(STARPU_MAIN_RAM);
+	unsigned first = (unsigned)__builtin_ctz(set);
+	struct offer offer = set == node_bit(first) ? offer_of(job, first) : choose(placement, job, set);
+	if (job->nodes != node_bit(first))
+		store_relaxed(&entry->spent,
+			      load_relaxed(&entry->spent) +
+				      (float)(offer.length / machine.on_node[offer.node].count));
 	job->predicted = (float)offer.length;
 	if (job->task) {
 		job->task->predicted = offer.length;
 		job->task->predicted_transfer = offer.data.copying;
 	}
-	if (job->nodes != node_bit(first)) {
+	if (set != node_bit(first)) {
 		data_lock();
 		data_plan(job->accesses, job->count, offer.node);
 		data_unlock();

@@ -3,19 +3,35 @@
 #ifndef SCHED_PLACEMENT_H
 #define SCHED_PLACEMENT_H
 
+#include "data/forecast.h"
 #include "sched/context.h"
 #include "sched/lineup.h"
+
+#define FAR_SLOWER 8.0
 
 struct placement {
 	const struct context *context;
 	unsigned options; /* POLICY_* */
 	double alpha, beta;
+	struct greedy *pool; /* work stealing among the CPUs, for jobs that no device will take from them */
 	_Atomic int64_t cpu_busy_until[STARPU_NMAXWORKERS];
 	struct lineup lines[STARPU_MAXNODES];
 };
 
-/* Chooses a job's node, and sets its predicted length there. It needs no lock. */
-unsigned placement_choose(struct placement *placement, struct job *job);
+/* What a job would cost on one node. */
+struct offer {
+	unsigned node;
+	bool known;
+	double length, backlog;
+	struct forecast data;
+};
+
+/* Until the node could start a job that was placed there now. */
+double placement_backlog(struct placement *placement, unsigned node);
+
+/* Chooses a job's node, and sets its predicted length there. `pooled` says whether it belongs in the pool,
+ * not in the node's line. It needs no lock. */
+unsigned placement_choose(struct placement *placement, struct job *job, bool *pooled);
 
 /* By how much sooner an idle node would finish an item of another's line; not positive if it should leave it.
  * The line must be locked. */

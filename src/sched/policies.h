@@ -6,6 +6,12 @@
 
 /* An idle worker takes the first job that it can run. */
 extern const struct policy_ops greedy_ops;
+struct greedy;
+/* Its push, for only some of the job's nodes. */
+void greedy_push(struct greedy *greedy, struct job *job, uint32_t set);
+/* About how many jobs a CPU worker would run before one that this thread pushed now. */
+double greedy_depth(struct greedy *greedy, const struct job *job);
+
 /* Each job goes to the node that should finish it first. */
 extern const struct policy_ops earliest_ops;
 /* Each kind of worker has its own order of priorities. */

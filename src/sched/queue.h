@@ -12,6 +12,7 @@ struct queue {
 	 * push and the load in queue_urgency are sequentially consistent, for the protocol in worker/idle.c.
 	 */
 	_Atomic uint64_t urgency;
+	atomic_uint length;
 };
 
 static inline uint64_t queue_urgency(const struct queue *queue)
@@ -29,6 +30,7 @@ static inline void queue_push(struct queue *queue, struct job *job, int32_t prio
 {
 	spin_lock(&queue->lock);
 	heap_push(&queue->jobs, &job->link, job_key(priority, job->number));
+	store_relaxed(&queue->length, load_relaxed(&queue->length) + 1);
 	atomic_store(&queue->urgency, ~queue->jobs.root->key);
 	spin_unlock(&queue->lock);
 }
@@ -39,6 +41,7 @@ static inline struct job *queue_pop(struct queue *queue)
 		return NULL;
 	spin_lock(&queue->lock);
 	struct job *job = job_of(heap_pop(&queue->jobs));
+	store_relaxed(&queue->length, load_relaxed(&queue->length) - (job != NULL));
 	store_relaxed(&queue->urgency, queue->jobs.root ? ~queue->jobs.root->key : 0);
 	spin_unlock(&queue->lock);
 	return job;

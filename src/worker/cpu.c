@@ -86,10 +86,11 @@ static void note_length(struct worker *self, int64_t length, bool solo)
 /* Short tasks are recorded while little is known of them, and then now and again. */
 static void record(struct worker *self, struct job *job, int64_t length)
 {
-	enum { FIRST_RECORDED = 256, RECORD_PERIOD = 64 };
+	enum { FIRST_RECORDED = 256, RECORD_PERIOD = 64, ALWAYS_RECORDED = 100 * MICROSECOND };
 	if (!job->entry && !job->cl->model)
 		return;
-	if (length >= LONG_TASK || self->timed < FIRST_RECORDED || self->timed % RECORD_PERIOD == 0 ||
+	if (length >= (job->entry ? ALWAYS_RECORDED : LONG_TASK) || self->timed < FIRST_RECORDED ||
+	    self->timed % RECORD_PERIOD == 0 ||
 	    (job->entry &&
 	     load_relaxed(&job->entry->timings[job->implementation].estimate.count) < ESTIMATE_WINDOW))
 		model_record(model_entry_of(job), model_slot(STARPU_MAIN_RAM, job->implementation),
@@ -103,7 +104,7 @@ static bool is_direct(const struct job *job, void *buffers[static MOST_DIRECT])
 	if ((job->flags & JOB_INDIRECT) || job->place.pinned || job->count > MOST_DIRECT)
 		return false;
 	for (unsigned i = 0; i < job->count; i++)
-		if (!(buffers[i] = load_acquire(&job->accesses[i].handle->progress.direct)))
+		if (!(buffers[i] = handle_direct(job->accesses[i].handle, job->accesses[i].mode)))
 			return false;
 	return true;
 }

@@ -9,5 +9,9 @@ tests_sim_scheduling_LDADD = src/libinternal.la $(CHECK_LIBS)
 check_PROGRAMS += tests/sim/trials
 TESTS += tests/sim/trials
 tests_sim_trials_LDADD = $(FAULTS_LIBS)
+
+check_PROGRAMS += tests/sim/sides
+TESTS += tests/sim/sides
+tests_sim_sides_LDADD = $(FAULTS_LIBS)
 endif
 endif
