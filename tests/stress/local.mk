@@ -13,7 +13,10 @@ tests_stress_random_programs_SOURCES = \
 	tests/stress/special_steps.c \
 	tests/stress/task_steps.c
 
+# StarPU hangs on some of them, and gives wrong results on others.
+if ORRERY_ENGINE
 TESTS += $(random_runs)
+endif
 random_runs = tests/stress/cpu.random tests/stress/opencl-cpu.random tests/stress/opencl-gpu.random \
 	tests/stress/cuda.random tests/stress/cuda-twice.random tests/stress/mixed.random
 $(random_runs): tests/stress/random-programs$(EXEEXT) ;
