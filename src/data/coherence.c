@@ -340,6 +340,7 @@ static void commit_write(struct replica *replica, struct fence done)
 	replica->ready = done;
 	store_relaxed(&handle->progress.last_writer, replica->node);
 	handle->use_count = 0;
+	handle->bound_for = 0;
 	handle->stays_away |= handle->sent_home;
 	handle->sent_home = false;
 	if (replica->node == STARPU_MAIN_RAM && !done.lane)

@@ -186,6 +186,8 @@ static void set_value(handle_t *handle, uint32_t node_mask, int lost)
 		replica->valid = handle->has_value = true;
 		replica->ready = (struct fence){0};
 		replica_rank(replica, true);
+		if (node_mask == node_bit(node))
+			store_relaxed(&handle->progress.last_writer, (uint8_t)node);
 	}
 	if (!lost && node_mask == 1U << STARPU_MAIN_RAM)
 		handle_allow_direct(handle);

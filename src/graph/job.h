@@ -14,8 +14,9 @@
 #include <starpu_task.h>
 
 enum job_flags {
-	JOB_PLAIN = 1 << 0, /* it is for any worker of one node, and nothing needs to see it become ready */
-	JOB_GATED = 1 << 1, /* it has yet to pass explicit dependencies */
+	JOB_PLAIN =
+		1 << 0, /* it is for any worker of its first node, and nothing needs to see it become ready */
+	JOB_GATED = 1 << 1,      /* it has yet to pass explicit dependencies */
 	JOB_EXCLUDES = 1 << 2,   /* some access has ACCESS_EXCLUDES */
 	JOB_INDIRECT = 1 << 3,   /* some access is private, or on another node than its worker's */
 	JOB_RESTRICTED = 1 << 4, /* can_execute or a set of worker ids has a say in where it runs */
@@ -29,6 +30,7 @@ enum job_flags {
 	JOB_TICKETLESS = 1 << 12, /* some access has ACCESS_TICKETLESS */
 	JOB_OWED = 1 << 13,       /* older jobs wait for it, though its number is new */
 	JOB_ANNOTATED = 1 << 14,  /* ThreadSanitizer must be told of it: see graph/race.h */
+	JOB_MOVABLE = 1 << 15,    /* it is queued for CPUs only because a faster device was busy */
 };
 
 /* What job_resume does with a job that was parked on a fence or at a gate. */

@@ -6,16 +6,20 @@
 #include "sched/model.h"
 #include "sched/placement.h"
 #include "sched/policies.h"
+#include "sched/side.h"
 #include <orrery.h>
 
 /* An idle device looks at this many jobs at the end of each line. */
 enum { STEAL_SEARCH = 16 };
+/* With fewer microseconds of work than this, it also looks in the pool. */
+enum { NEARLY_IDLE = 100 };
 
 struct earliest {
 	_Atomic uint32_t
 		thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
 	struct spinlock lock;             /* of all the lines */
-	unsigned changes;
+	unsigned changes[STARPU_MAXNODES];
+	atomic_bool has_moved; /* the pool has had a movable job; until then devices leave its queues alone */
 	struct placement placement;
 };
 
@@ -73,7 +77,7 @@ static uint32_t note_change(struct earliest *earliest, unsigned node)
 	const struct lineup *line = &earliest->placement.lines[node];
 	size_t count = load_relaxed(&line->count);
 	bool steady = count > PERIOD && load_relaxed(&line->work) < (double)count * SHORT_JOB;
-	return steady && ++earliest->changes % PERIOD ? 0 : invite_thieves(earliest, node);
+	return steady && ++earliest->changes[node] % PERIOD ? 0 : invite_thieves(earliest, node);
 }
 
 /* How many such jobs the node runs at once. */
@@ -87,10 +91,16 @@ static unsigned width_of(const struct job *job, unsigned node)
 static void push(void *state, struct job *job)
 {
 	struct earliest *earliest = state;
-	bool pooled = job->nodes == node_bit(STARPU_MAIN_RAM);
+	job->flags &= (uint16_t)~JOB_MOVABLE;
+	bool pooled = job->nodes == node_bit(STARPU_MAIN_RAM) || side_keeps_home(job);
 	unsigned node = pooled ? STARPU_MAIN_RAM : placement_choose(&earliest->placement, job, &pooled);
 	if (pooled) {
+		uint32_t devices = job->flags & JOB_MOVABLE ? job->nodes & ~node_bit(STARPU_MAIN_RAM) : 0;
+		if (devices && !atomic_load(&earliest->has_moved))
+			atomic_store(&earliest->has_moved, true);
 		greedy_push(earliest->placement.pool, job, node_bit(STARPU_MAIN_RAM));
+		if (devices)
+			context_wake(earliest->placement.context, devices);
 		return;
 	}
 	int32_t priority = earliest->placement.options & POLICY_SORTED ? job->priority : 0;
@@ -163,16 +173,46 @@ static bool has_placed_work(struct earliest *earliest, unsigned node, bool uninv
 	return found;
 }
 
+static struct queue *find_movable(struct earliest *earliest, unsigned node)
+{
+	return node != STARPU_MAIN_RAM && atomic_load(&earliest->has_moved) && !node_failed(node)
+		       ? greedy_movable(earliest->placement.pool, node)
+		       : NULL;
+}
+
+static struct job *take_from_pool(struct earliest *earliest, unsigned node)
+{
+	struct queue *queue = find_movable(earliest, node);
+	struct job *job = queue ? queue_take(queue, node_bit(node)) : NULL;
+	if (!job)
+		return NULL;
+	job->flags &= (uint16_t)~JOB_MOVABLE;
+	bool known = false;
+	job->predicted = (float)model_length(job->entry, node, &known);
+	return job;
+}
+
+static bool line_comes_first(struct earliest *earliest, unsigned worker)
+{
+	return line_length(earliest, STARPU_MAIN_RAM) &&
+	       ~load_relaxed(&earliest->placement.lines[STARPU_MAIN_RAM].first_key) >
+		       greedy_urgency(earliest->placement.pool, worker);
+}
+
 static struct job *pop(void *state, const struct asker *asker)
 {
 	struct earliest *earliest = state;
 	unsigned node = machine.workers[asker->worker].node;
-	struct job *job = node == STARPU_MAIN_RAM ? greedy_ops.pop(earliest->placement.pool, asker) : NULL;
+	struct job *job = node == STARPU_MAIN_RAM && !line_comes_first(earliest, asker->worker)
+				  ? greedy_ops.pop(earliest->placement.pool, asker)
+				  : NULL;
 	if (job || machine.node_count == 1)
 		return job;
 	bool found = asker->thorough ? has_placed_work(earliest, node, node != STARPU_MAIN_RAM)
 				     : line_length(earliest, node);
 	job = found ? take(earliest, asker, node) : NULL;
+	if (!job && asker->thorough && asker->backlog < NEARLY_IDLE)
+		job = take_from_pool(earliest, node);
 	_Atomic int64_t *busy_until = &earliest->placement.cpu_busy_until[asker->worker];
 	if (node == STARPU_MAIN_RAM && (job || load_relaxed(busy_until)))
 		store_relaxed(busy_until, job ? clock_now() + (int64_t)(MICROSECOND * job->predicted) : 0);
@@ -183,7 +223,8 @@ static bool offers(void *state, unsigned worker)
 {
 	struct earliest *earliest = state;
 	return has_placed_work(earliest, machine.workers[worker].node, false) ||
-	       greedy_ops.offers(earliest->placement.pool, worker);
+	       greedy_ops.offers(earliest->placement.pool, worker) ||
+	       find_movable(earliest, machine.workers[worker].node);
 }
 
 const struct policy_ops earliest_ops = {create, destroy, push, pop, offers};

@@ -106,7 +106,9 @@ double greedy_depth(struct greedy *greedy, const struct job *job)
 	const struct queue *own = local_queue(greedy, this_worker);
 	const struct queue *shared = find_shared(greedy, node_bit(STARPU_MAIN_RAM));
 	return load_relaxed(&(own ? own : &greedy->local[job->number % count])->length) +
-	       (shared ? (double)load_relaxed(&shared->length) / count : 0);
+	       (shared ? (double)load_relaxed(&shared->length) /
+				 greater(1, greedy->context->on_node[STARPU_MAIN_RAM])
+		       : 0);
 }
 
 /* A worker leaves its own queue only for a higher priority, since it has those jobs' data in its caches. */
@@ -131,6 +133,29 @@ static struct queue *most_urgent(struct greedy *greedy, unsigned worker, bool th
 		uint64_t urgency = queue_urgency(other);
 		if (urgency && (!best || urgency_level(urgency) > urgency_level(highest))) {
 			best = other;
+			highest = urgency;
+		}
+	}
+	return best;
+}
+
+uint64_t greedy_urgency(struct greedy *greedy, unsigned worker)
+{
+	const struct queue *queue = most_urgent(greedy, worker, false);
+	return queue ? queue_urgency(queue) : 0;
+}
+
+struct queue *greedy_movable(struct greedy *greedy, unsigned node)
+{
+	struct queue *best = NULL;
+	uint64_t highest = 0;
+	unsigned count = machine.on_node[STARPU_MAIN_RAM].count;
+	for (unsigned i = 0; i <= count; i++) {
+		struct queue *queue =
+			i < count ? &greedy->local[i] : find_shared(greedy, node_bit(STARPU_MAIN_RAM));
+		uint64_t urgency = queue ? queue_urgency(queue) : 0;
+		if (urgency > highest && (load_relaxed(&queue->takers) & node_bit(node))) {
+			best = queue;
 			highest = urgency;
 		}
 	}

@@ -21,6 +21,7 @@ static void settle(struct lineup *lineup, size_t count, size_t index, struct pla
 		items[index] = items[child];
 	}
 	items[index] = item;
+	store_relaxed(&lineup->first_key, items[0].key);
 }
 
 void lineup_add(struct lineup *lineup, struct placed item)
@@ -32,6 +33,7 @@ void lineup_add(struct lineup *lineup, struct placed item)
 	}
 	settle(lineup, count + 1, count, item);
 	store_relaxed(&lineup->work, load_relaxed(&lineup->work) + item.share);
+	store_relaxed(&lineup->late_key, lineup->items[count].key);
 	atomic_store(&lineup->count, count + 1);
 }
 

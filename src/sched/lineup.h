@@ -14,8 +14,9 @@ struct placed {
 struct lineup {
 	struct placed *items;
 	size_t capacity;
-	atomic_size_t count; /* may be read without the lock */
-	_Atomic double work; /* the sum of the shares; likewise */
+	atomic_size_t count;                  /* may be read without the lock */
+	_Atomic double work;                  /* the sum of the shares; likewise */
+	_Atomic uint64_t first_key, late_key; /* the least key, and one that most come before; likewise */
 };
 
 void lineup_add(struct lineup *lineup, struct placed item);

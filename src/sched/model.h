@@ -41,6 +41,7 @@ struct model_entry {
 	double *parameters;      /* if it is a point of a regression; then, by slot, its time there or NaN */
 	_Atomic float spent;     /* predicted time placed since the last trial */
 	_Atomic float on_core;   /* what a core would take at worst by the tasks' own flops, or 0 */
+	atomic_bool homely;      /* see side_note_home */
 	struct timing timings[]; /* by model_slot */
 };
 

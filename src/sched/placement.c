@@ -14,13 +14,13 @@
 #include "sched/trial.h"
 #include <math.h>
 
-#define SLOW_MARGIN 2.0
 /* A device launches the copies for a job that CPUs take from it, there and back. A short job must save it
  * this many times their shared time. */
 #define COPY_PENALTY 4.0
+/* Unless the device is held up for this many microseconds. */
+enum { LONG_KERNEL = 2000 };
 
-/* Until the node could start a job, were its line empty. */
-static double started_backlog(struct placement *placement, unsigned node)
+double placement_started(struct placement *placement, unsigned node)
 {
 	struct worker_range range = machine.on_node[node];
 	struct device *device = nodes[node].device;
@@ -36,7 +36,7 @@ static double started_backlog(struct placement *placement, unsigned node)
 
 double placement_backlog(struct placement *placement, unsigned node)
 {
-	return started_backlog(placement, node) + load_relaxed(&placement->lines[node].work);
+	return placement_started(placement, node) + load_relaxed(&placement->lines[node].work);
 }
 
 static struct forecast forecast_on(const struct placement *placement, const struct job *job, unsigned node)
@@ -77,13 +77,13 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 				: 1;
 	double gain = placement_backlog(placement, victim) - item->share +
 		      placement->alpha * (length_there - margin * length);
-	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;
+	gain -= gain > 0 && nodes[thief].device ? placement_started(placement, thief) : 0;
 	if (gain <= 0 || node_failed(thief))
 		return 0;
 	bool equal = node_classes[thief] == node_classes[victim];
 	double copies = copy_cost(placement, forecast_on(placement, job, thief), equal);
 	if ((placement->options & POLICY_REUSE) && thief == STARPU_MAIN_RAM && item->share < SHORT_JOB &&
-	    COPY_PENALTY * copies > item->share)
+	    COPY_PENALTY * copies > item->share && placement_started(placement, victim) < LONG_KERNEL)
 		return 0;
 	return gain + copy_cost(placement, forecast_on(placement, job, victim), equal) - margin * copies;
 }

@@ -7,7 +7,10 @@
 #include "sched/context.h"
 #include "sched/lineup.h"
 
+/* A node this many times slower at a job takes it only if it would still win with its time multiplied by the
+ * margin. */
 #define FAR_SLOWER 8.0
+#define SLOW_MARGIN 2.0
 
 struct placement {
 	const struct context *context;
@@ -26,7 +29,8 @@ struct offer {
 	struct forecast data;
 };
 
-/* Until the node could start a job that was placed there now. */
+/* Until the node could start a job were its line empty, and until it could start one at the line's end. */
+double placement_started(struct placement *placement, unsigned node);
 double placement_backlog(struct placement *placement, unsigned node);
 
 /* Chooses a job's node, and sets its predicted length there. `pooled` says whether it belongs in the pool,

@@ -13,6 +13,8 @@ struct queue {
 	 */
 	_Atomic uint64_t urgency;
 	atomic_uint length;
+	/* The first job's nodes if it has JOB_MOVABLE. It is stored before `urgency`, and loaded after. */
+	_Atomic uint32_t takers;
 };
 
 static inline uint64_t queue_urgency(const struct queue *queue)
@@ -26,25 +28,41 @@ static inline uint32_t urgency_level(uint64_t urgency)
 	return (uint32_t)(urgency >> 32);
 }
 
+/* Under the lock, after a change. Returns the new urgency. */
+static inline uint64_t queue_review(struct queue *queue, unsigned length)
+{
+	struct heap_node *first = queue->jobs.root;
+	store_relaxed(&queue->length, length);
+	store_relaxed(&queue->takers,
+		      first && (job_of(first)->flags & JOB_MOVABLE) ? job_of(first)->nodes : 0);
+	return first ? ~first->key : 0;
+}
+
 static inline void queue_push(struct queue *queue, struct job *job, int32_t priority)
 {
 	spin_lock(&queue->lock);
 	heap_push(&queue->jobs, &job->link, job_key(priority, job->number));
-	store_relaxed(&queue->length, load_relaxed(&queue->length) + 1);
-	atomic_store(&queue->urgency, ~queue->jobs.root->key);
+	atomic_store(&queue->urgency, queue_review(queue, load_relaxed(&queue->length) + 1));
 	spin_unlock(&queue->lock);
 }
 
-static inline struct job *queue_pop(struct queue *queue)
+/* Given a set of nodes, it takes only a job that may move to one of them. */
+static inline struct job *queue_take(struct queue *queue, uint32_t set)
 {
 	if (!load_relaxed(&queue->urgency))
 		return NULL;
 	spin_lock(&queue->lock);
-	struct job *job = job_of(heap_pop(&queue->jobs));
-	store_relaxed(&queue->length, load_relaxed(&queue->length) - (job != NULL));
-	store_relaxed(&queue->urgency, queue->jobs.root ? ~queue->jobs.root->key : 0);
+	struct job *job =
+		set && !(load_relaxed(&queue->takers) & set) ? NULL : job_of(heap_pop(&queue->jobs));
+	if (job)
+		store_relaxed(&queue->urgency, queue_review(queue, load_relaxed(&queue->length) - 1));
 	spin_unlock(&queue->lock);
 	return job;
+}
+
+static inline struct job *queue_pop(struct queue *queue)
+{
+	return queue_take(queue, 0);
 }
 
 #endif

@@ -73,8 +73,13 @@ static int find_worker(struct job *job)
 /* With no choice of node and next to nothing to copy, a policy has nothing to decide. */
 static bool is_for_one_device(const struct job *job)
 {
-	return job->entry && job->entry->size < SMALL_DATA && !(job->nodes & (job->nodes - 1)) &&
-	       job->worker == NO_WORKER && !(job->flags & JOB_RESTRICTED);
+	return job->entry && job->entry->size < SMALL_DATA && !(job->nodes & (job->nodes - 1));
+}
+
+/* Placing such a job would take longer than running it. It is placed after all if its data has moved. */
+static bool is_homely(const struct job *job)
+{
+	return job->entry && load_relaxed(&job->entry->homely) && (job->nodes & node_bit(STARPU_MAIN_RAM));
 }
 
 int sched_vet_slowly(struct job *job)
@@ -90,7 +95,9 @@ int sched_vet_slowly(struct job *job)
 	if (status)
 		return status;
 	if (!load_relaxed(&sched_modes.elaborate)) {
-		job->flags |= is_for_one_device(job) ? sched_modes.plain_flag : 0;
+		bool unbound = job->worker == NO_WORKER && !(job->flags & JOB_RESTRICTED);
+		job->flags |=
+			unbound && (is_for_one_device(job) || is_homely(job)) ? sched_modes.plain_flag : 0;
 		return 0;
 	}
 	status = context_admit(job);

@@ -1,7 +1,7 @@
 /* Weighing a job takes the data lock, and moving its data takes a device's thread as long as launching it.
  * For a brief job either costs more than a better place could gain. So such a job stays on the device that
  * last updated its data, and leaves only by stealing; and one that updates data in main RAM stays with the
- * CPUs until they fall well behind. */
+ * CPUs until they fall well behind, or the device runs out of work. */
 #include "sched/side.h"
 
 #include "data/copy.h"
@@ -31,19 +31,40 @@ static unsigned least_loaded(const struct placement *placement, uint32_t devices
 	return best;
 }
 
-static bool cpus_win(struct placement *placement, const struct job *job, const struct offer *cpu,
+/* A CPU worker that frees a job is about to be free itself. */
+static double cpu_backlog(struct placement *placement, const struct job *job, double length)
+{
+	bool on_cpu = this_worker != NO_WORKER && machine.workers[this_worker].node == STARPU_MAIN_RAM;
+	return length * greedy_depth(placement->pool, job) +
+	       (on_cpu ? 0 : placement_backlog(placement, STARPU_MAIN_RAM));
+}
+
+/* How much of the device's line counts against it. It would soon run an urgent job, which must not be left to
+ * a far slower CPU. */
+static double patience(const struct lineup *line, const struct job *job, bool far_slower, bool goes_on)
+{
+	if (!far_slower)
+		return goes_on ? PATIENCE : 1;
+	return job_key(job->priority, job->number) < load_relaxed(&line->late_key) ? 0 : 1 / SLOW_MARGIN;
+}
+
+static bool cpus_win(struct placement *placement, struct job *job, const struct offer *cpu,
 		     const struct offer *device, bool owned)
 {
 	if (owned && cpu->length >= device->length)
 		return false;
 	struct guess guess = data_guess(job->accesses, job->count, device->node);
-	double on_cpu = cpu->length + placement->beta * guess.to_host;
-	double on_device = device->length + placement->beta * guess.to_device;
-	if (owned && on_cpu >= on_device)
+	double loss = cpu->length - device->length + placement->beta * (guess.to_host - guess.to_device);
+	if (owned && loss >= 0)
 		return false;
-	double patience = guess.goes_on && !owned ? PATIENCE : 1;
-	return cpu->length * greedy_depth(placement->pool, job) + on_cpu <=
-	       patience * device->backlog + on_device;
+	bool far_slower = cpu->length > FAR_SLOWER * device->length;
+	double weight = patience(&placement->lines[device->node], job, far_slower, guess.goes_on && !owned);
+	double delay = loss + cpu_backlog(placement, job, cpu->length) - weight * device->backlog;
+	/* The lanes change too often to be read for every job. */
+	if (delay > 0 && delay > placement_started(placement, device->node))
+		return false;
+	job->flags |= loss > 0 ? JOB_MOVABLE : 0;
+	return true;
 }
 
 uint32_t side_choose(struct placement *placement, struct job *job)
@@ -65,7 +86,6 @@ uint32_t side_choose(struct placement *placement, struct job *job)
 					     device.length + placement->beta * device.data.copying);
 	if (!device.known || !(brief || hopeless))
 		return job->nodes;
-	/* The lanes of a device that runs brief jobs change too often to be worth reading. */
 	device.backlog = device.length <= BRIEF_ON_DEVICE ? load_relaxed(&placement->lines[device.node].work)
 							  : placement_backlog(placement, device.node);
 	bool on_cpus = brief && cpus_win(placement, job, &cpu, &device, owned);
@@ -73,4 +93,32 @@ uint32_t side_choose(struct placement *placement, struct job *job)
 		return on_cpus ? cpus : devices;
 	job->flags |= JOB_PLACED;
 	return on_cpus ? node_bit(device.node) : cpus;
+}
+
+void side_note_home(const struct job *job, bool at_home)
+{
+	struct model_entry *entry = job->entry;
+	bool known = false;
+	double on_cpu = model_length(entry, STARPU_MAIN_RAM, &known);
+	bool homely = at_home && (contexts[job->context].charter.policy->options & POLICY_REUSE) &&
+		      !model_has_cost_function(job->cl->model);
+	for (uint32_t rest = job->nodes & ~node_bit(STARPU_MAIN_RAM); rest && homely;) {
+		double on_device = model_length(entry, take_bit(&rest), &known);
+		homely = known && on_cpu < on_device &&
+			 FAR_SLOWER * on_cpu < on_device * machine.on_node[STARPU_MAIN_RAM].count;
+	}
+	if (load_relaxed(&entry->homely) != homely)
+		store_relaxed(&entry->homely, homely);
+}
+
+bool side_keeps_home(const struct job *job)
+{
+	if (!(job->flags & JOB_PLAIN) || !(job->nodes & node_bit(STARPU_MAIN_RAM)))
+		return false;
+	for (unsigned i = 0; i < job->count; i++)
+		if (!handle_direct(job->accesses[i].handle, job->accesses[i].mode)) {
+			side_note_home(job, false);
+			return false;
+		}
+	return true;
 }

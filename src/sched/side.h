@@ -7,4 +7,10 @@
 /* Returns those of the job's nodes that are worth weighing: main RAM alone, some devices, or all. */
 uint32_t side_choose(struct placement *placement, struct job *job);
 
+/* Tells whether a job that CPUs and devices can run has found its data in main RAM, and a CPU worker with
+ * only short tasks. If so, and the CPUs are far faster, later ones like it go to them without a placement. */
+void side_note_home(const struct job *job, bool at_home);
+/* Whether a ready job is such a later one, and its data is still there. */
+bool side_keeps_home(const struct job *job);
+
 #endif

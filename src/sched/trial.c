@@ -8,7 +8,8 @@ enum {
 	SMALL_BYTES = 16 << 10,
 	SMALL_TIME = 10,
 	/* A job on some data, but this little, seldom fills a device, so a CPU is likely far from its worst
-	   case. It is tried once the device's backlog covers one part in NARROW_ODDS of that. */
+	   case. It is tried once the device's backlog covers one part in NARROW_ODDS of that, or such jobs
+	   have already taken as long. */
 	NARROW_BYTES = 256 << 10,
 	NARROW_ODDS = 8,
 	NARROW_STAKE = 100000, /* the longest such worst case: a long kernel may well fill the device */
@@ -21,7 +22,8 @@ bool trial_is_due(struct model_entry *entry, const struct offer *offer, const st
 	struct timing *timing = &entry->timings[model_slot(offer->node, 0)];
 	bool small = entry->size <= SMALL_BYTES && best->length <= SMALL_TIME;
 	bool narrow = entry->size && entry->size <= NARROW_BYTES &&
-		      offer->length <= lesser(NARROW_STAKE, NARROW_ODDS * best->backlog);
+		      offer->length <=
+			      lesser(NARROW_STAKE, NARROW_ODDS * best->backlog + load_relaxed(&entry->spent));
 	bool promising = offer->node == STARPU_MAIN_RAM && best->known && (small || narrow);
 	if ((models_calibrating() || promising) &&
 	    load_relaxed(&timing->estimate.count) < CALIBRATION_TRIALS &&

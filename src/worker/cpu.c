@@ -9,6 +9,7 @@
 
 #include "graph/progress.h"
 #include "sched/model.h"
+#include "sched/side.h"
 #include <errno.h>
 
 /* Times are in nanoseconds. */
@@ -90,7 +91,7 @@ static void record(struct worker *self, struct job *job, int64_t length)
 	if (!job->entry && !job->cl->model)
 		return;
 	if (length >= (job->entry ? ALWAYS_RECORDED : LONG_TASK) || self->timed < FIRST_RECORDED ||
-	    self->timed % RECORD_PERIOD == 0 ||
+	    self->timed % RECORD_PERIOD == 0 || (job->flags & JOB_PLACED) ||
 	    (job->entry &&
 	     load_relaxed(&job->entry->timings[job->implementation].estimate.count) < ESTIMATE_WINDOW))
 		model_record(model_entry_of(job), model_slot(STARPU_MAIN_RAM, job->implementation),
@@ -142,7 +143,8 @@ static void run(struct worker *self, struct job *job, bool solo)
 	bool direct = is_direct(job, buffers);
 	if (unlikely(!direct) && !prepare(self, job))
 		return;
-	bool timed = !solo || job->entry || ++self->untimed == SOLO_SAMPLE_PERIOD;
+	bool timed =
+		!solo || (job->entry && !(job->flags & JOB_PLAIN)) || ++self->untimed == SOLO_SAMPLE_PERIOD;
 	/* Changing trace buffers must not count as part of the task. */
 	if (timed && observing_events())
 		recorder_make_room(1);
@@ -154,6 +156,8 @@ static void run(struct worker *self, struct job *job, bool solo)
 		self->untimed = 0;
 		note_length(self, length, solo);
 		record(self, job, length);
+		if (job->entry && job->nodes != node_bit(STARPU_MAIN_RAM))
+			side_note_home(job, direct && self->grain < SHORT_JOB * MICROSECOND);
 	}
 	if (unlikely(job->place.pinned)) {
 		struct claim claim = job_claim(job, NULL);

@@ -7,6 +7,7 @@
 #include "graph/task.h"
 #include "sched/custom.h"
 #include "sched/model.h"
+#include "sched/side.h"
 #include "worker/escape.h"
 #include "worker/gang.h"
 #include <errno.h>
@@ -17,11 +18,15 @@ void job_put_back(struct job *job)
 		job_fail(job, NO_WORKER, -ENODEV, "no worker that can run it is left");
 }
 
+static bool is_in_place(const struct worker *self, const struct job *job)
+{
+	return likely(job->nodes == node_bit(self->node)) || (!self->device && side_keeps_home(job));
+}
+
 void worker_ready(struct job *job)
 {
 	struct worker *self = worker_self();
-	if (self && self->may_keep && (job->flags & JOB_PLAIN) && job->nodes == node_bit(self->node) &&
-	    !callback_depth) {
+	if (self && self->may_keep && (job->flags & JOB_PLAIN) && is_in_place(self, job) && !callback_depth) {
 		struct job *other = self->next;
 		bool better = !other ||
 			      job_key(job->priority, job->number) < job_key(other->priority, other->number);

@@ -8,7 +8,7 @@
 #include <check.h>
 #include <starpu.h>
 
-enum { MOST_CHAINS = 32, STEPS = 200, WORDS = 8192 };
+enum { MOST_CHAINS = 32, STEPS = 200, WORDS = 8192, MEASURED = 10, ANYWHERE = STARPU_CPU | STARPU_CUDA };
 
 static struct chain {
 	starpu_data_handle_t handle;
@@ -18,12 +18,26 @@ static struct chain {
 } chains[MOST_CHAINS];
 
 static int cpu_microseconds;
+/* Without a model, tasks that only CPUs may run are not measured. */
+static struct starpu_perfmodel history = {.type = STARPU_HISTORY_BASED};
 
 static void note_step(struct chain *chain, bool on_cpu)
 {
 	chain->on_cpus += on_cpu;
 	chain->moves += on_cpu != chain->was_on_cpu;
 	chain->was_on_cpu = on_cpu;
+}
+
+static void note_cpu(void *buffers[], void *chain)
+{
+	(void)buffers;
+	note_step(chain, true);
+}
+
+static void note_device(void *buffers[], void *chain)
+{
+	(void)buffers;
+	note_step(chain, false);
 }
 
 static void step_on_cpu(void *buffers[], void *chain)
@@ -45,26 +59,38 @@ static void step_on_device(void *buffers[], void *chain)
 	note_step(chain, false);
 }
 
-static void submit_step(struct chain *chain, unsigned where)
+static void submit(struct starpu_codelet *codelet, starpu_data_handle_t handle, struct chain *chain,
+		   unsigned where)
 {
-	static struct starpu_codelet step = {.cpu_funcs = {step_on_cpu},
-					     .cuda_funcs = {step_on_device},
-					     .cuda_flags = {STARPU_CUDA_ASYNC},
-					     .nbuffers = 1,
-					     .modes = {STARPU_RW}};
-	ck_assert_int_eq(starpu_task_insert(&step, STARPU_RW, chain->handle, STARPU_CL_ARGS_NFREE, chain,
+	ck_assert_int_eq(starpu_task_insert(codelet, STARPU_RW, handle, STARPU_CL_ARGS_NFREE, chain,
 					    sizeof *chain, STARPU_EXECUTE_WHERE, (unsigned long long)where,
 					    0),
 			 0);
 }
 
+static void submit_step(struct chain *chain, unsigned where)
+{
+	static struct starpu_codelet step = {.cpu_funcs = {step_on_cpu},
+					     .cuda_funcs = {step_on_device},
+					     .cuda_flags = {STARPU_CUDA_ASYNC},
+					     .model = &history,
+					     .nbuffers = 1,
+					     .modes = {STARPU_RW}};
+	submit(&step, chain->handle, chain, where);
+}
+
+static void start(const char *settings)
+{
+	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
+	set_variables(settings);
+	mock_install(FAULT_COUNT, 0);
+	ck_assert_int_eq(starpu_init(NULL), 0);
+}
+
 /* Each chain is first measured on both sides, and is left on the second. Returns the sums over the rest. */
 static struct chain *run_chains(int count, unsigned first, unsigned second)
 {
-	enum { MEASURED = 10 };
-	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
-	mock_install(FAULT_COUNT, 0);
-	ck_assert_int_eq(starpu_init(NULL), 0);
+	start("");
 	for (struct chain *chain = chains; chain < chains + count; chain++) {
 		starpu_vector_data_register(&chain->handle, STARPU_MAIN_RAM, (uintptr_t)chain->words, WORDS,
 					    sizeof(int));
@@ -75,7 +101,7 @@ static struct chain *run_chains(int count, unsigned first, unsigned second)
 	}
 	starpu_pause();
 	for (int i = 0; i < count * STEPS; i++)
-		submit_step(&chains[i % count], STARPU_CPU | STARPU_CUDA);
+		submit_step(&chains[i % count], ANYWHERE);
 	starpu_resume();
 	static struct chain sums;
 	for (struct chain *chain = chains; chain < chains + count; chain++) {
@@ -101,10 +127,125 @@ START_TEST(a_lone_chain_leaves_a_slower_device)
 }
 END_TEST
 
+/* Tasks that have kept to the CPUs skip placement, which they must not once their data is on the device. */
+START_TEST(quick_tasks_follow_large_data_to_the_device)
+{
+	static char bytes[4 << 20];
+	static struct starpu_codelet touch = {.cpu_funcs = {note_cpu},
+					      .cuda_funcs = {note_device},
+					      .cuda_flags = {STARPU_CUDA_ASYNC},
+					      .model = &history,
+					      .nbuffers = 1,
+					      .modes = {STARPU_RW}};
+	/* The mock copies in no longer than it computes. */
+	start("STARPU_SCHED_BETA=10");
+	starpu_data_handle_t handle = NULL;
+	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)bytes, sizeof bytes);
+	for (int i = 0; i < 2 * MEASURED; i++) {
+		submit(&touch, handle, chains,
+		       i < MEASURED / 2 ? STARPU_CUDA
+		       : i < MEASURED   ? STARPU_CPU
+					: ANYWHERE);
+		starpu_task_wait_for_all();
+	}
+	ck_assert(chains->was_on_cpu);
+	starpu_pause();
+	submit(&touch, handle, chains, STARPU_CUDA);
+	submit(&touch, handle, chains, ANYWHERE);
+	starpu_resume();
+	starpu_task_wait_for_all();
+	ck_assert(!chains->was_on_cpu);
+	starpu_data_unregister(handle);
+	starpu_shutdown();
+}
+END_TEST
+
 START_TEST(chains_seldom_change_sides)
 {
 	cpu_microseconds = 30;
 	ck_assert_int_lt(run_chains(MOST_CHAINS, STARPU_CUDA, STARPU_CPU)->moves, MOST_CHAINS * STEPS / 10);
+}
+END_TEST
+
+static atomic_int blocked, counted;
+
+static void count_one(void *buffers[], void *unused)
+{
+	(void)buffers;
+	(void)unused;
+	counted++;
+}
+
+static void count_slowly(void *buffers[], void *unused)
+{
+	clock_spin((int64_t)100 * MICROSECOND);
+	count_one(buffers, unused);
+}
+
+static void block(void *buffers[], void *unused)
+{
+	(void)buffers;
+	(void)unused;
+	blocked++;
+	await(&counted, MEASURED + STEPS);
+}
+
+START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
+{
+	static struct starpu_codelet either = {.cpu_funcs = {count_slowly},
+					       .cuda_funcs = {count_one},
+					       .cuda_flags = {STARPU_CUDA_ASYNC},
+					       .model = &history};
+	static struct starpu_codelet blocker = {.cpu_funcs = {block}};
+	start("");
+	for (int i = 0; i < MEASURED; i++)
+		ck_assert_int_eq(starpu_task_insert(&either, STARPU_EXECUTE_WHERE,
+						    i % 2 ? STARPU_CPU : STARPU_CUDA, STARPU_TASK_SYNCHRONOUS,
+						    1, 0),
+				 0);
+	for (int i = 0; i < 2; i++)
+		ck_assert_int_eq(starpu_task_insert(&blocker, 0), 0);
+	await(&blocked, 2);
+	starpu_pause();
+	for (int i = 0; i < STEPS; i++)
+		ck_assert_int_eq(starpu_task_insert(&either, 0), 0);
+	starpu_resume();
+	starpu_shutdown();
+	ck_assert_int_eq(counted, MEASURED + STEPS);
+}
+END_TEST
+
+static double cheap_on_cpus(struct starpu_task *task, unsigned worker, unsigned implementation)
+{
+	(void)task;
+	(void)implementation;
+	return starpu_worker_get_type((int)worker) == STARPU_CPU_WORKER ? 1 : 1e6;
+}
+
+static void note_count(void *buffers[], void *before)
+{
+	(void)buffers;
+	*(int *)before = counted;
+}
+
+START_TEST(an_urgent_task_placed_on_cpus_goes_before_their_own)
+{
+	static struct starpu_perfmodel model = {.type = STARPU_PER_WORKER,
+						.worker_cost_function = cheap_on_cpus};
+	static struct starpu_codelet urgent = {
+		.cpu_funcs = {note_count}, .cuda_funcs = {note_count}, .model = &model};
+	static struct starpu_codelet own = {.cpu_funcs = {count_slowly}};
+	int before = STEPS;
+	start("STARPU_NCPU=1");
+	starpu_pause();
+	for (int i = 0; i < STEPS; i++)
+		ck_assert_int_eq(starpu_task_insert(&own, STARPU_PRIORITY, 1, 0), 0);
+	ck_assert_int_eq(starpu_task_insert(&urgent, STARPU_PRIORITY, 2, STARPU_CL_ARGS_NFREE, &before,
+					    sizeof before, 0),
+			 0);
+	starpu_resume();
+	starpu_shutdown();
+	ck_assert_int_lt(before, STEPS / 2);
 }
 END_TEST
 
@@ -114,6 +255,9 @@ int main(void)
 	tcase_set_timeout(tests, 60);
 	tcase_add_test(tests, a_lone_chain_leaves_a_slower_cpu);
 	tcase_add_test(tests, a_lone_chain_leaves_a_slower_device);
+	tcase_add_test(tests, quick_tasks_follow_large_data_to_the_device);
 	tcase_add_test(tests, chains_seldom_change_sides);
+	tcase_add_test(tests, a_device_takes_back_what_blocked_cpus_were_given);
+	tcase_add_test(tests, an_urgent_task_placed_on_cpus_goes_before_their_own);
 	return run_case("sides", tests);
 }
