@@ -74,6 +74,12 @@ struct forecast data_forecast(const struct access *accesses, unsigned count, uns
 	return forecast;
 }
 
+/* The submitted accesses up to its last write; not positive if that has ended. */
+static int32_t until_last_write(const handle_t *handle)
+{
+	return (int32_t)(load_relaxed(&handle->submission.last_write) - handle_done(handle));
+}
+
 struct guess data_guess(const struct access *accesses, unsigned count, unsigned device)
 {
 	struct guess guess = {0};
@@ -87,9 +93,7 @@ struct guess data_guess(const struct access *accesses, unsigned count, unsigned 
 		else if (!load_relaxed(&handle->progress.readable))
 			guess.to_host +=
 				shared_part(handle, copy_time(device, STARPU_MAIN_RAM, handle->size, true));
-		guess.goes_on |=
-			(access->mode & STARPU_W) &&
-			(int32_t)(load_relaxed(&handle->submission.last_write) - handle_done(handle)) > 1;
+		guess.goes_on |= (access->mode & STARPU_W) && until_last_write(handle) > 1;
 	}
 	return guess;
 }
@@ -116,4 +120,16 @@ int data_owner(const struct access *accesses, unsigned count)
 		largest = handle->size;
 	}
 	return owner;
+}
+
+unsigned data_chain_length(const struct access *accesses, unsigned count)
+{
+	int32_t shortest = INT32_MAX;
+	for (const struct access *access = accesses; access < accesses + count; access++) {
+		int32_t left = is_local_data(access) ? until_last_write(access->handle) : 0;
+		if (left > 0 && !(access->mode & STARPU_W))
+			return 1;
+		shortest = left > 0 && left < shortest ? left : shortest;
+	}
+	return shortest == INT32_MAX ? 1 : (unsigned)shortest;
 }

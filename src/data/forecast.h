@@ -40,4 +40,8 @@ struct guess {
 
 struct guess data_guess(const struct access *accesses, unsigned count, unsigned device);
 
+/* About how many updates, this job's included, its results have yet to get. It is 1 if what the job reads
+ * will change, since other jobs may then soon depend on it. */
+unsigned data_chain_length(const struct access *accesses, unsigned count);
+
 #endif

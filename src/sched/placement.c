@@ -69,6 +69,10 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 		return 0;
 	bool known = false;
 	double length = model_length(job->entry, thief, &known);
+	/* If the other jobs head chains like this one's, the victim has work for that many times its backlog.
+	 */
+	bool explores = !known && thief == STARPU_MAIN_RAM && (placement->options & POLICY_REUSE);
+	double rounds = explores ? data_chain_length(job->accesses, job->count) : 1;
 	double length_there = model_length(job->entry, victim, &known);
 	/* A node whose workers together could add little has little to gain by a close call. */
 	double margin = length * machine.on_node[victim].count >
@@ -76,6 +80,7 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 				? SLOW_MARGIN
 				: 1;
 	double gain = placement_backlog(placement, victim) - item->share +
+		      (rounds - 1) * load_relaxed(&placement->lines[victim].work) +
 		      placement->alpha * (length_there - margin * length);
 	gain -= gain > 0 && nodes[thief].device ? placement_started(placement, thief) : 0;
 	if (gain <= 0 || node_failed(thief))

@@ -35,10 +35,10 @@ static void hold_for_a_cpu(void *buffers[], void *unused)
 		await(&on_cpus, 1);
 }
 
-static void start(void)
+static void start(const char *policy)
 {
-	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_SCHED=dm;STARPU_PERF_MODEL_DIR=/dev/null/"
-		      "none;STARPU_SILENT=1");
+	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
+	set_variables(policy);
 	mock_install(FAULT_COUNT, 0);
 	ck_assert_int_eq(starpu_init(NULL), 0);
 	nodes[1].device->speed = SPEED;
@@ -63,7 +63,7 @@ START_TEST(cpus_are_tried_on_a_long_line_of_narrow_or_light_tasks)
 						.nbuffers = 1,
 						.modes = {STARPU_R}};
 	static char bytes[1 << 20];
-	start();
+	start("STARPU_SCHED=dm");
 	starpu_data_handle_t handle = NULL;
 	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)bytes, cases[_i].bytes);
 	for (int i = 0; i < 5; i++)
@@ -79,6 +79,43 @@ START_TEST(cpus_are_tried_on_a_long_line_of_narrow_or_light_tasks)
 	starpu_data_unregister(handle);
 	starpu_shutdown();
 	ck_assert_int_eq(on_cpus > 0, cases[_i].tried);
+}
+END_TEST
+
+/* The line holds one task of each chain, far less than the CPUs' worst case. In the second case each chain
+ * also reads its neighbour, so that one slow task would soon hold up all. */
+START_TEST(cpus_are_tried_on_long_chains_that_nothing_else_awaits)
+{
+	enum { CHAINS = 64, STEPS = 100, BYTES = 300 << 10 };
+	static struct starpu_codelet codelet = {.cpu_funcs = {count_on_cpu},
+						.cuda_funcs = {hold_for_a_cpu},
+						.nbuffers = 2,
+						.modes = {STARPU_RW, STARPU_R}};
+	static char bytes[2 * CHAINS + 1][BYTES];
+	starpu_data_handle_t handles[2 * CHAINS + 1];
+	bool coupled = _i;
+	start("STARPU_SCHED=auto");
+	for (int i = 0; i <= 2 * CHAINS; i++)
+		starpu_variable_data_register(&handles[i], STARPU_MAIN_RAM, (uintptr_t)bytes[i], BYTES);
+	for (int i = 0; i < 5; i++)
+		ck_assert_int_eq(starpu_task_insert(&codelet, STARPU_RW, handles[0], STARPU_R, handles[1],
+						    STARPU_EXECUTE_ON_WORKER, 0, STARPU_TASK_SYNCHRONOUS, 1,
+						    0),
+				 0);
+	starpu_pause();
+	holding = !coupled;
+	for (int step = 0; step < STEPS; step++)
+		for (int i = 0, side = coupled * step % 2 * CHAINS; i < CHAINS; i++)
+			ck_assert_int_eq(
+				starpu_task_insert(
+					&codelet, STARPU_RW, handles[side + i], STARPU_R,
+					handles[coupled ? CHAINS - side + (i + 1) % CHAINS : 2 * CHAINS], 0),
+				0);
+	starpu_resume();
+	for (int i = 0; i <= 2 * CHAINS; i++)
+		starpu_data_unregister(handles[i]);
+	starpu_shutdown();
+	ck_assert_int_eq(on_cpus > 0, !coupled);
 }
 END_TEST
 
@@ -107,7 +144,7 @@ START_TEST(a_reduction_is_combined_before_later_tasks)
 	static struct starpu_codelet reader = {
 		.cuda_funcs = {note_bystanders}, .nbuffers = 1, .modes = {STARPU_R}};
 	static struct starpu_codelet bystander = {.cuda_funcs = {count_bystander}};
-	start();
+	start("STARPU_SCHED=dm");
 	int sum = 0;
 	int before = BYSTANDERS;
 	starpu_data_handle_t handle = NULL;
@@ -133,6 +170,7 @@ int main(void)
 	tcase_set_timeout(tests, 60);
 	tcase_add_loop_test(tests, cpus_are_tried_on_a_long_line_of_narrow_or_light_tasks, 0,
 			    sizeof cases / sizeof *cases);
+	tcase_add_loop_test(tests, cpus_are_tried_on_long_chains_that_nothing_else_awaits, 0, 2);
 	tcase_add_test(tests, a_reduction_is_combined_before_later_tasks);
 	return run_case("trials", tests);
 }
