@@ -20,7 +20,8 @@
 /* Unless the device is held up for this many microseconds. */
 enum { LONG_KERNEL = 2000 };
 
-double placement_started(struct placement *placement, unsigned node)
+/* Until the node could start a job, were its line empty. */
+static double started_backlog(struct placement *placement, unsigned node)
 {
 	struct worker_range range = machine.on_node[node];
 	struct device *device = nodes[node].device;
@@ -34,9 +35,16 @@ double placement_started(struct placement *placement, unsigned node)
 	return greater(0, least);
 }
 
+/* A job whose successors the device awaits gains nothing by missing its usual pipeline, since they will join
+ * that at the back. That is assumed of an urgent job, and of one that a far slower CPU takes. */
+double placement_avoided(struct placement *placement, unsigned node, bool awaited)
+{
+	return greater(0, started_backlog(placement, node) - (awaited ? DEPTH_ALONE : 0));
+}
+
 double placement_backlog(struct placement *placement, unsigned node)
 {
-	return placement_started(placement, node) + load_relaxed(&placement->lines[node].work);
+	return started_backlog(placement, node) + load_relaxed(&placement->lines[node].work);
 }
 
 static struct forecast forecast_on(const struct placement *placement, const struct job *job, unsigned node)
@@ -79,16 +87,17 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 					FAR_SLOWER * length_there * machine.on_node[thief].count
 				? SLOW_MARGIN
 				: 1;
-	double gain = placement_backlog(placement, victim) - item->share +
-		      (rounds - 1) * load_relaxed(&placement->lines[victim].work) +
+	bool slow_cpu = thief == STARPU_MAIN_RAM && length > FAR_SLOWER * length_there;
+	double gain = placement_avoided(placement, victim, slow_cpu) +
+		      rounds * load_relaxed(&placement->lines[victim].work) - item->share +
 		      placement->alpha * (length_there - margin * length);
-	gain -= gain > 0 && nodes[thief].device ? placement_started(placement, thief) : 0;
+	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;
 	if (gain <= 0 || node_failed(thief))
 		return 0;
 	bool equal = node_classes[thief] == node_classes[victim];
 	double copies = copy_cost(placement, forecast_on(placement, job, thief), equal);
 	if ((placement->options & POLICY_REUSE) && thief == STARPU_MAIN_RAM && item->share < SHORT_JOB &&
-	    COPY_PENALTY * copies > item->share && placement_started(placement, victim) < LONG_KERNEL)
+	    COPY_PENALTY * copies > item->share && started_backlog(placement, victim) < LONG_KERNEL)
 		return 0;
 	return gain + copy_cost(placement, forecast_on(placement, job, victim), equal) - margin * copies;
 }
@@ -174,12 +183,39 @@ static const struct offer *earliest_of(const struct placement *placement, const 
 	return best;
 }
 
+static bool jumps_line(const struct lineup *line, const struct job *job)
+{
+	uint64_t key = job_key(job->priority, job->number);
+	return load_relaxed(&line->count) &&
+	       (key < load_relaxed(&line->first_key) || key >> 32 < load_relaxed(&line->late_key) >> 32);
+}
+
+/* A second look before CPUs get a job, since a critical one would hold up the device: they must wait for the
+ * kernels that make its data, and the device need not run its whole line first. */
+static bool device_is_sooner(struct placement *placement, const struct job *job, const struct offer *cpu,
+			     const struct offer *device)
+{
+	data_lock();
+	double ready = data_glance(job->accesses, job->count, STARPU_MAIN_RAM).ready;
+	data_unlock();
+	double start = jumps_line(&placement->lines[device->node], job)
+			       ? placement_avoided(placement, device->node, true)
+			       : device->backlog;
+	return greater(ready, start) + cost_of(placement, device, false) <
+	       greater(ready, cpu->backlog) + cost_of(placement, cpu, false);
+}
+
 static struct offer choose(struct placement *placement, struct job *job, uint32_t set)
 {
 	struct offer offers[STARPU_MAXNODES];
 	unsigned count = collect_offers(placement, job, set, offers);
 	assume(count > 0);
 	const struct offer *best = earliest_of(placement, offers, count, job->flags & JOB_PLACED);
+	if (best->node == STARPU_MAIN_RAM && count > 1 && (placement->options & POLICY_REUSE) &&
+	    !(job->flags & JOB_PLACED)) {
+		const struct offer *device = earliest_of(placement, offers + 1, count - 1, false);
+		best = device_is_sooner(placement, job, best, device) ? device : best;
+	}
 	for (const struct offer *offer = offers; offer < offers + count && !(job->flags & JOB_PLACED);
 	     offer++)
 		if (offer != best && trial_is_due(job->entry, offer, best)) {

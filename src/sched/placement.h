@@ -29,8 +29,9 @@ struct offer {
 	struct forecast data;
 };
 
-/* Until the node could start a job were its line empty, and until it could start one at the line's end. */
-double placement_started(struct placement *placement, unsigned node);
+/* The wait for work already started on a node that a job avoids by running elsewhere. */
+double placement_avoided(struct placement *placement, unsigned node, bool awaited);
+/* Until the node could start a job at the end of its line. */
 double placement_backlog(struct placement *placement, unsigned node);
 
 /* Chooses a job's node, and sets its predicted length there. `pooled` says whether it belongs in the pool,

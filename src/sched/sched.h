@@ -8,6 +8,9 @@
  * no order helps. */
 enum { SMALL_DATA = 16 << 10, SHORT_JOB = 20 };
 
+/* How many microseconds ahead the only device is fed: far enough to hide its copies. */
+enum { DEPTH_ALONE = 8000 };
+
 /* A worker that wants a job. */
 struct asker {
 	unsigned worker;

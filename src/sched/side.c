@@ -60,8 +60,10 @@ static bool cpus_win(struct placement *placement, struct job *job, const struct 
 	bool far_slower = cpu->length > FAR_SLOWER * device->length;
 	double weight = patience(&placement->lines[device->node], job, far_slower, guess.goes_on && !owned);
 	double delay = loss + cpu_backlog(placement, job, cpu->length) - weight * device->backlog;
-	/* The lanes change too often to be read for every job. */
-	if (delay > 0 && delay > placement_started(placement, device->node))
+	/* The lanes change too often to be read for every job, and may hold the kernels that make its data.
+	 */
+	if (delay > 0 &&
+	    (guess.to_host > 0 || delay > placement_avoided(placement, device->node, far_slower)))
 		return false;
 	job->flags |= loss > 0 ? JOB_MOVABLE : 0;
 	return true;

@@ -20,8 +20,8 @@
 
 /* Times are predicted microseconds. */
 enum {
-	DEPTH_ALONE = 8000,  /* how far ahead the only device is fed: far enough to hide its copies */
-	DEPTH_SHARED = 3000, /* with others, less, so that work can still move between them */
+	DEPTH_SHARED = 3000, /* with other devices, less than DEPTH_ALONE, so that work can still move between
+				them */
 	MOST_ENQUEUED = 256, /* on one lane: a launch blocks once the driver's queue is full */
 	/* Timing a kernel delays the next, so one is timed in so much work or so many launches. */
 	TIMING_INTERVAL = 2000,

@@ -34,6 +34,7 @@ static struct {
 	unsigned countdown;
 	atomic_bool fired, broken[DEVICES];
 	atomic_int held;
+	double time;
 } mock = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Where this thread's kernels go during a capture. Their order then stands for all events. */
@@ -240,7 +241,7 @@ static double elapsed(struct lane *lane, void *start, void *end)
 {
 	(void)start;
 	(void)end;
-	return strikes(lane->device, FAULT_ELAPSED) ? -1 : 20;
+	return strikes(lane->device, FAULT_ELAPSED) ? -1 : mock.time;
 }
 
 static void destroy_event(struct lane *lane, void *event)
@@ -319,9 +320,15 @@ void mock_install(enum fault fault, unsigned nth)
 {
 	mock.fault = fault;
 	mock.countdown = nth;
+	mock.time = 20;
 	mock.fired = mock.broken[0] = mock.broken[1] = false;
 	drivers[0] = &driver;
 	drivers[1] = NULL;
+}
+
+void mock_set_time(double microseconds)
+{
+	mock.time = microseconds;
 }
 
 bool mock_has_fired(void)

@@ -215,6 +215,50 @@ START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
 }
 END_TEST
 
+static void note_cpu_slowly(void *buffers[], void *chain)
+{
+	clock_spin((int64_t)cpu_microseconds * MICROSECOND);
+	note_cpu(buffers, chain);
+}
+
+/* The device's line is far longer than the task takes on a CPU, but the task would go to its front. */
+START_TEST(an_urgent_task_stays_off_a_slower_cpu)
+{
+	enum { LINE = 5000 };
+	static struct starpu_codelet urgent = {.cpu_funcs = {note_cpu_slowly},
+					       .cuda_funcs = {note_device},
+					       .cuda_flags = {STARPU_CUDA_ASYNC},
+					       .nbuffers = 1,
+					       .modes = {STARPU_R},
+					       .model = &history};
+	static struct starpu_codelet filler = {.cuda_funcs = {count_one},
+					       .cuda_flags = {STARPU_CUDA_ASYNC},
+					       .nbuffers = 1,
+					       .modes = {STARPU_R}};
+	cpu_microseconds = 3000;
+	start("");
+	mock_set_time(1000);
+	starpu_variable_data_register(&chains->handle, STARPU_MAIN_RAM, (uintptr_t)chains->words,
+				      sizeof chains->words);
+	for (int i = 0; i < MEASURED; i++)
+		ck_assert_int_eq(starpu_task_insert(&urgent, STARPU_R, chains->handle, STARPU_CL_ARGS_NFREE,
+						    chains, sizeof *chains, STARPU_EXECUTE_WHERE,
+						    i % 2 ? STARPU_CUDA : STARPU_CPU, STARPU_TASK_SYNCHRONOUS,
+						    1, 0),
+				 0);
+	starpu_pause();
+	for (int i = 0; i < LINE; i++)
+		ck_assert_int_eq(starpu_task_insert(&filler, STARPU_R, chains->handle, 0), 0);
+	ck_assert_int_eq(starpu_task_insert(&urgent, STARPU_R, chains->handle, STARPU_CL_ARGS_NFREE, chains,
+					    sizeof *chains, STARPU_PRIORITY, 1, 0),
+			 0);
+	starpu_resume();
+	starpu_data_unregister(chains->handle);
+	starpu_shutdown();
+	ck_assert(!chains->was_on_cpu);
+}
+END_TEST
+
 static double cheap_on_cpus(struct starpu_task *task, unsigned worker, unsigned implementation)
 {
 	(void)task;
@@ -259,5 +303,6 @@ int main(void)
 	tcase_add_test(tests, chains_seldom_change_sides);
 	tcase_add_test(tests, a_device_takes_back_what_blocked_cpus_were_given);
 	tcase_add_test(tests, an_urgent_task_placed_on_cpus_goes_before_their_own);
+	tcase_add_test(tests, an_urgent_task_stays_off_a_slower_cpu);
 	return run_case("sides", tests);
 }
