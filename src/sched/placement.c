@@ -70,6 +70,18 @@ static double cost_of(const struct placement *placement, const struct offer *off
 	return placement->alpha * offer->length + copy_cost(placement, offer->data, equal);
 }
 
+/* Each job of a line may head a chain of updates. The line then fills this many times over while one is away,
+ * to judge by three of them. */
+static double rounds_left(const struct lineup *line, const struct job *job)
+{
+	const struct job *samples[] = {job, line->items[0].job,
+				       line->items[load_relaxed(&line->count) / 2].job};
+	double rounds = INFINITY;
+	for (size_t i = 0; i < COUNT_OF(samples) && rounds > 1; i++)
+		rounds = lesser(rounds, data_chain_length(samples[i]->accesses, samples[i]->count));
+	return rounds;
+}
+
 double placement_gain(struct placement *placement, unsigned thief, unsigned victim, const struct placed *item)
 {
 	const struct job *job = item->job;
@@ -77,19 +89,17 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 		return 0;
 	bool known = false;
 	double length = model_length(job->entry, thief, &known);
-	/* If the other jobs head chains like this one's, the victim has work for that many times its backlog.
-	 */
 	bool explores = !known && thief == STARPU_MAIN_RAM && (placement->options & POLICY_REUSE);
-	double rounds = explores ? data_chain_length(job->accesses, job->count) : 1;
 	double length_there = model_length(job->entry, victim, &known);
 	/* A node whose workers together could add little has little to gain by a close call. */
 	double margin = length * machine.on_node[victim].count >
 					FAR_SLOWER * length_there * machine.on_node[thief].count
 				? SLOW_MARGIN
 				: 1;
+	const struct lineup *line = &placement->lines[victim];
 	bool slow_cpu = thief == STARPU_MAIN_RAM && length > FAR_SLOWER * length_there;
 	double gain = placement_avoided(placement, victim, slow_cpu) +
-		      rounds * load_relaxed(&placement->lines[victim].work) - item->share +
+		      (load_relaxed(&line->work) - item->share) * (explores ? rounds_left(line, job) : 1) +
 		      placement->alpha * (length_there - margin * length);
 	gain -= gain > 0 && nodes[thief].device ? started_backlog(placement, thief) : 0;
 	if (gain <= 0 || node_failed(thief))
