@@ -19,6 +19,7 @@ struct ring {
 	OWN_LINES uint64_t next, known_head; /* under the submission lock */
 	OWN_LINES _Atomic uint64_t tail;
 	_Atomic uint64_t urgent; /* the last job with a priority lies just before this */
+	_Atomic uint64_t shared; /* likewise, the last that another node could run */
 	OWN_LINES _Atomic uint64_t head;
 	_Atomic uint64_t seen, seen_urgent;
 	_Atomic int64_t next_look;
@@ -47,6 +48,8 @@ static inline bool ring_put(struct ring *ring, struct job *job)
 	ring->next = ++tail;
 	if (job->priority)
 		store_relaxed(&ring->urgent, tail);
+	if (unlikely(job->nodes & (job->nodes - 1)))
+		store_relaxed(&ring->shared, tail);
 	atomic_store(&ring->tail, tail);
 	return true;
 }

@@ -19,7 +19,8 @@ struct earliest {
 		thieves[STARPU_MAXNODES]; /* for each line, the nodes that should take its last job */
 	struct spinlock lock;             /* of all the lines */
 	unsigned changes[STARPU_MAXNODES];
-	atomic_bool has_moved; /* the pool has had a movable job; until then devices leave its queues alone */
+	atomic_bool
+		is_mixed; /* the pool has had a job that a device could run; until then they leave it alone */
 	struct placement placement;
 };
 
@@ -88,6 +89,17 @@ static unsigned width_of(const struct job *job, unsigned node)
 	return contexts[job->context].on_node[node] * (spreads ? device->lanes_per_worker : 1);
 }
 
+static void push_to_pool(struct earliest *earliest, struct job *job)
+{
+	uint32_t devices = job->nodes & ~node_bit(STARPU_MAIN_RAM);
+	bool movable = job->flags & JOB_MOVABLE;
+	if (devices && !atomic_load(&earliest->is_mixed))
+		atomic_store(&earliest->is_mixed, true);
+	greedy_push(earliest->placement.pool, job, node_bit(STARPU_MAIN_RAM));
+	if (movable)
+		context_wake(earliest->placement.context, devices);
+}
+
 static void push(void *state, struct job *job)
 {
 	struct earliest *earliest = state;
@@ -95,12 +107,7 @@ static void push(void *state, struct job *job)
 	bool pooled = job->nodes == node_bit(STARPU_MAIN_RAM) || side_keeps_home(job);
 	unsigned node = pooled ? STARPU_MAIN_RAM : placement_choose(&earliest->placement, job, &pooled);
 	if (pooled) {
-		uint32_t devices = job->flags & JOB_MOVABLE ? job->nodes & ~node_bit(STARPU_MAIN_RAM) : 0;
-		if (devices && !atomic_load(&earliest->has_moved))
-			atomic_store(&earliest->has_moved, true);
-		greedy_push(earliest->placement.pool, job, node_bit(STARPU_MAIN_RAM));
-		if (devices)
-			context_wake(earliest->placement.context, devices);
+		push_to_pool(earliest, job);
 		return;
 	}
 	int32_t priority = earliest->placement.options & POLICY_SORTED ? job->priority : 0;
@@ -175,7 +182,7 @@ static bool has_placed_work(struct earliest *earliest, unsigned node, bool uninv
 
 static struct queue *find_movable(struct earliest *earliest, unsigned node)
 {
-	return node != STARPU_MAIN_RAM && atomic_load(&earliest->has_moved) && !node_failed(node)
+	return node != STARPU_MAIN_RAM && atomic_load(&earliest->is_mixed) && !node_failed(node)
 		       ? greedy_movable(earliest->placement.pool, node)
 		       : NULL;
 }
@@ -192,20 +199,22 @@ static struct job *take_from_pool(struct earliest *earliest, unsigned node)
 	return job;
 }
 
-static bool line_comes_first(struct earliest *earliest, unsigned worker)
+/* Returns null if the CPUs' line has a more urgent job than any in the pool. */
+static struct job *pop_pool_first(struct earliest *earliest, const struct asker *asker)
 {
-	return line_length(earliest, STARPU_MAIN_RAM) &&
-	       ~load_relaxed(&earliest->placement.lines[STARPU_MAIN_RAM].first_key) >
-		       greedy_urgency(earliest->placement.pool, worker);
+	struct greedy *pool = earliest->placement.pool;
+	if (likely(!line_length(earliest, STARPU_MAIN_RAM)))
+		return greedy_ops.pop(pool, asker);
+	uint64_t urgency = ~load_relaxed(&earliest->placement.lines[STARPU_MAIN_RAM].first_key);
+	struct queue *queue = greedy_most_urgent(pool, asker->worker, true);
+	return queue && queue_urgency(queue) >= urgency ? queue_pop(queue) : NULL;
 }
 
 static struct job *pop(void *state, const struct asker *asker)
 {
 	struct earliest *earliest = state;
 	unsigned node = machine.workers[asker->worker].node;
-	struct job *job = node == STARPU_MAIN_RAM && !line_comes_first(earliest, asker->worker)
-				  ? greedy_ops.pop(earliest->placement.pool, asker)
-				  : NULL;
+	struct job *job = node == STARPU_MAIN_RAM ? pop_pool_first(earliest, asker) : NULL;
 	if (job || machine.node_count == 1)
 		return job;
 	bool found = asker->thorough ? has_placed_work(earliest, node, node != STARPU_MAIN_RAM)
@@ -222,9 +231,12 @@ static struct job *pop(void *state, const struct asker *asker)
 static bool offers(void *state, unsigned worker)
 {
 	struct earliest *earliest = state;
-	return has_placed_work(earliest, machine.workers[worker].node, false) ||
+	unsigned node = machine.workers[worker].node;
+	return has_placed_work(earliest, node, false) ||
 	       greedy_ops.offers(earliest->placement.pool, worker) ||
-	       find_movable(earliest, machine.workers[worker].node);
+	       (find_movable(earliest, node) &&
+		lane_backlog(device_kernel_lanes(nodes[node].device, worker - machine.on_node[node].first)) <
+			NEARLY_IDLE);
 }
 
 const struct policy_ops earliest_ops = {create, destroy, push, pop, offers};

@@ -112,7 +112,7 @@ double greedy_depth(struct greedy *greedy, const struct job *job)
 }
 
 /* A worker leaves its own queue only for a higher priority, since it has those jobs' data in its caches. */
-static struct queue *most_urgent(struct greedy *greedy, unsigned worker, bool thorough)
+struct queue *greedy_most_urgent(struct greedy *greedy, unsigned worker, bool thorough)
 {
 	struct queue *own = local_queue(greedy, (int)worker);
 	struct queue *best = NULL;
@@ -139,12 +139,6 @@ static struct queue *most_urgent(struct greedy *greedy, unsigned worker, bool th
 	return best;
 }
 
-uint64_t greedy_urgency(struct greedy *greedy, unsigned worker)
-{
-	const struct queue *queue = most_urgent(greedy, worker, false);
-	return queue ? queue_urgency(queue) : 0;
-}
-
 struct queue *greedy_movable(struct greedy *greedy, unsigned node)
 {
 	struct queue *best = NULL;
@@ -154,7 +148,8 @@ struct queue *greedy_movable(struct greedy *greedy, unsigned node)
 		struct queue *queue =
 			i < count ? &greedy->local[i] : find_shared(greedy, node_bit(STARPU_MAIN_RAM));
 		uint64_t urgency = queue ? queue_urgency(queue) : 0;
-		if (urgency > highest && (load_relaxed(&queue->takers) & node_bit(node))) {
+		if (urgency > highest && (load_relaxed(&queue->nodes) & node_bit(node)) &&
+		    (load_relaxed(&queue->movable) || atomic_load(&sched_modes.cpus_held))) {
 			best = queue;
 			highest = urgency;
 		}
@@ -166,14 +161,14 @@ static struct job *pop(void *state, const struct asker *asker)
 {
 	struct job *job = NULL;
 	for (struct queue *queue = NULL;
-	     !job && (queue = most_urgent(state, asker->worker, asker->thorough));)
+	     !job && (queue = greedy_most_urgent(state, asker->worker, asker->thorough));)
 		job = queue_pop(queue);
 	return job;
 }
 
 static bool offers(void *state, unsigned worker)
 {
-	return most_urgent(state, worker, true);
+	return greedy_most_urgent(state, worker, true);
 }
 
 const struct policy_ops greedy_ops = {create, free, push, pop, offers};

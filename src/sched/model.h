@@ -38,10 +38,12 @@ struct model_entry {
 	struct model *model;
 	uint32_t footprint;
 	size_t size;
-	double *parameters;      /* if it is a point of a regression; then, by slot, its time there or NaN */
-	_Atomic float spent;     /* predicted time placed since the last trial */
-	_Atomic float on_core;   /* what a core would take at worst by the tasks' own flops, or 0 */
-	atomic_bool homely;      /* see side_note_home */
+	double *parameters;    /* if it is a point of a regression; then, by slot, its time there or NaN */
+	_Atomic float spent;   /* predicted time placed since the last trial */
+	_Atomic float on_core; /* what a core would take at worst by the tasks' own flops, or 0 */
+	atomic_int unlaunched; /* until a CPU is measured: about how many jobs that one could run have yet to
+				  start */
+	atomic_bool homely;    /* see side_note_home */
 	struct timing timings[]; /* by model_slot */
 };
 
@@ -83,6 +85,13 @@ void model_record(struct model_entry *entry, size_t slot, double microseconds);
 void model_restore(struct model *model, unsigned node, const struct model_row *row);
 /* A timer that records into an entry. */
 struct timer model_timer(struct model_entry *entry, size_t slot);
+/* Counts a job in or out of its entry's `unlaunched`. */
+static inline void model_count_unlaunched(const struct job *job, int change)
+{
+	if ((job->nodes & node_bit(STARPU_MAIN_RAM)) && !load_relaxed(&job->entry->timings[0].estimate.count))
+		atomic_fetch_add_explicit(&job->entry->unlaunched, change, memory_order_relaxed);
+}
+
 /* Measured or fitted; NaN if neither. */
 double model_time(const struct model_entry *entry, size_t slot);
 

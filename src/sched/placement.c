@@ -71,12 +71,13 @@ static double cost_of(const struct placement *placement, const struct offer *off
 }
 
 /* Each job of a line may head a chain of updates. The line then fills this many times over while one is away,
- * to judge by three of them. */
+ * to judge by three of them and by how many such jobs have been submitted. */
 static double rounds_left(const struct lineup *line, const struct job *job)
 {
 	const struct job *samples[] = {job, line->items[0].job,
 				       line->items[load_relaxed(&line->count) / 2].job};
-	double rounds = INFINITY;
+	double rounds =
+		greater(1, load_relaxed(&job->entry->unlaunched) / (double)load_relaxed(&line->count));
 	for (size_t i = 0; i < COUNT_OF(samples) && rounds > 1; i++)
 		rounds = lesser(rounds, data_chain_length(samples[i]->accesses, samples[i]->count));
 	return rounds;

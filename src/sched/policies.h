@@ -11,9 +11,10 @@ struct greedy;
 void greedy_push(struct greedy *greedy, struct job *job, uint32_t set);
 /* About how many jobs a CPU worker would run before one that this thread pushed now. */
 double greedy_depth(struct greedy *greedy, const struct job *job);
-/* That of the job that a CPU worker would pop from its own queues, or 0. */
-uint64_t greedy_urgency(struct greedy *greedy, unsigned worker);
-/* Of the CPUs' queues whose first job may move to a node, the most urgent; or null. */
+/* The queue that a worker would pop from, or null. */
+struct queue *greedy_most_urgent(struct greedy *greedy, unsigned worker, bool thorough);
+/* Of the CPUs' queues whose first job a node should take, the most urgent; or null. That is a movable job, or
+ * while the CPUs are held any that it can run. */
 struct queue *greedy_movable(struct greedy *greedy, unsigned node);
 
 /* Each job goes to the node that should finish it first. */

@@ -13,8 +13,10 @@ struct queue {
 	 */
 	_Atomic uint64_t urgency;
 	atomic_uint length;
-	/* The first job's nodes if it has JOB_MOVABLE. It is stored before `urgency`, and loaded after. */
-	_Atomic uint32_t takers;
+	/* The first job's nodes, and whether it has JOB_MOVABLE. They are stored before `urgency`, and loaded
+	 * after. */
+	_Atomic uint32_t nodes;
+	atomic_bool movable;
 };
 
 static inline uint64_t queue_urgency(const struct queue *queue)
@@ -33,8 +35,8 @@ static inline uint64_t queue_review(struct queue *queue, unsigned length)
 {
 	struct heap_node *first = queue->jobs.root;
 	store_relaxed(&queue->length, length);
-	store_relaxed(&queue->takers,
-		      first && (job_of(first)->flags & JOB_MOVABLE) ? job_of(first)->nodes : 0);
+	store_relaxed(&queue->nodes, first ? job_of(first)->nodes : 0);
+	store_relaxed(&queue->movable, first && (job_of(first)->flags & JOB_MOVABLE));
 	return first ? ~first->key : 0;
 }
 
@@ -46,14 +48,13 @@ static inline void queue_push(struct queue *queue, struct job *job, int32_t prio
 	spin_unlock(&queue->lock);
 }
 
-/* Given a set of nodes, it takes only a job that may move to one of them. */
+/* Given a set of nodes, it takes only a job that one of them can run. */
 static inline struct job *queue_take(struct queue *queue, uint32_t set)
 {
 	if (!load_relaxed(&queue->urgency))
 		return NULL;
 	spin_lock(&queue->lock);
-	struct job *job =
-		set && !(load_relaxed(&queue->takers) & set) ? NULL : job_of(heap_pop(&queue->jobs));
+	struct job *job = set && !(load_relaxed(&queue->nodes) & set) ? NULL : job_of(heap_pop(&queue->jobs));
 	if (job)
 		store_relaxed(&queue->urgency, queue_review(queue, load_relaxed(&queue->length) - 1));
 	spin_unlock(&queue->lock);

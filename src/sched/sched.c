@@ -90,8 +90,10 @@ int sched_vet_slowly(struct job *job)
 	const struct starpu_perfmodel *model = job->cl ? job->cl->model : NULL;
 	if (!status && (job->nodes & ~node_bit(STARPU_MAIN_RAM)) &&
 	    !(job->task && job->task->prologue_callback_func) &&
-	    !(model && (model->size_base || model->footprint || model->parameters)))
+	    !(model && (model->size_base || model->footprint || model->parameters))) {
 		model_entry_of(job);
+		model_count_unlaunched(job, 1);
+	}
 	if (status)
 		return status;
 	if (!load_relaxed(&sched_modes.elaborate)) {

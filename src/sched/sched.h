@@ -65,7 +65,8 @@ extern struct sched_host sched_host;
 struct sched_modes {
 	/* There has been a context that is not direct (see sched/context.h), or a combined worker. */
 	OWN_LINES atomic_bool elaborate;
-	uint16_t plain_flag; /* JOB_PLAIN, if jobs for any CPU worker with nothing else to them are plain */
+	atomic_bool cpus_held; /* beside a device: every CPU worker is in a long task */
+	uint16_t plain_flag;   /* JOB_PLAIN, if jobs for any CPU worker with nothing else to them are plain */
 };
 extern struct sched_modes sched_modes;
 

@@ -115,7 +115,8 @@ void side_note_home(const struct job *job, bool at_home)
 
 bool side_keeps_home(const struct job *job)
 {
-	if (!(job->flags & JOB_PLAIN) || !(job->nodes & node_bit(STARPU_MAIN_RAM)))
+	if (!(job->flags & JOB_PLAIN) || !(job->nodes & node_bit(STARPU_MAIN_RAM)) || !job->entry ||
+	    !load_relaxed(&job->entry->homely))
 		return false;
 	for (unsigned i = 0; i < job->count; i++)
 		if (!handle_direct(job->accesses[i].handle, job->accesses[i].mode)) {

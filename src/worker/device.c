@@ -145,6 +145,7 @@ static void launch(struct worker *self, struct job *job, struct lane *lane)
 	if (self->searching)
 		idle_end_search(self);
 	struct model_entry *entry = model_entry_of(job);
+	model_count_unlaunched(job, -1);
 	size_t slot = model_slot(self->node, job->implementation);
 	bool asynchronous = flags_of(self, job);
 	double length = model_time(entry, slot);

@@ -109,12 +109,18 @@ bool all_asleep(void)
 	return true;
 }
 
+unsigned idle_count_on(unsigned node)
+{
+	int idle = load_relaxed(&counts[node].sleeping) + load_relaxed(&counts[node].searching);
+	return idle > 0 ? (unsigned)idle : 0;
+}
+
 unsigned idle_count(void)
 {
-	int idle = 0;
+	unsigned idle = 0;
 	for (unsigned node = 0; node < node_count; node++)
-		idle += load_relaxed(&counts[node].sleeping) + load_relaxed(&counts[node].searching);
-	return idle > 0 ? (unsigned)idle : 0;
+		idle += idle_count_on(node);
+	return idle;
 }
 
 static void set_searching(struct worker *self, bool searching)

@@ -1,12 +1,14 @@
 /* The watch: a thread that looks, a few times a millisecond while anything is going on, for what the workers
  * cannot see from inside a task. It ends a solo that has stopped paying, polls the lanes of workers that are
- * held up, wakes a worker that has work, and reports stalls. When all is quiet it sleeps until it is alerted.
+ * held up, frees jobs from behind busy CPUs, wakes a worker that has work, and reports stalls. When all is
+ * quiet it sleeps until it is alerted.
  */
 #include "worker/worker.h"
 
 #include "graph/gate.h"
 #include "graph/progress.h"
 #include "graph/stall.h"
+#include "sched/side.h"
 #include <errno.h>
 
 enum {
@@ -27,9 +29,9 @@ static struct {
 	int64_t last_tick, last_progress;
 	int64_t stuck_since,
 		last_stuck; /* the first and the latest of a run of moments with nothing running */
-	uint64_t ended, solo_ended;
+	uint64_t ended, solo_ended, cpus_ended;
 	int soloist;
-	bool reported, trimmed;
+	bool reported, trimmed, held;
 	uint64_t completed[STARPU_MAXNODES][MOST_LANES];
 } watch;
 
@@ -83,6 +85,39 @@ static bool check_devices(void)
 		if (machine.on_node[node].count && has_work(&workers[machine.on_node[node].first]))
 			wake_node(node);
 	return busy;
+}
+
+/* Whether no CPU worker is idle, and on average none has ended a task, in each of the last two ticks. */
+static bool are_cpus_held(void)
+{
+	struct worker_range cpus = machine.on_node[STARPU_MAIN_RAM];
+	uint64_t before = watch.cpus_ended;
+	watch.cpus_ended = 0;
+	for (unsigned id = cpus.first; id < cpus.first + cpus.count; id++)
+		watch.cpus_ended += load_relaxed(&tallies[id].ended);
+	bool held = watch.cpus_ended - before < cpus.count && !idle_count_on(STARPU_MAIN_RAM);
+	bool was_held = watch.held;
+	watch.held = held;
+	return held && was_held;
+}
+
+/* A job that a device could run must not wait for long tasks on the CPUs, in their queues or in their ring.
+ */
+static void check_cpus(void)
+{
+	struct ring *ring = &rings[STARPU_MAIN_RAM];
+	bool held = machine.node_count > 1 && are_cpus_held();
+	if (held != load_relaxed(&sched_modes.cpus_held))
+		atomic_store(&sched_modes.cpus_held, held);
+	uint64_t end = held ? load_relaxed(&ring->shared) : 0;
+	if (load_relaxed(&ring->head) < end)
+		ring_look(ring, false);
+	for (struct job *job = NULL; load_relaxed(&ring->head) < end && ring_take(ring, &job, 1);) {
+		if (job->nodes != node_bit(STARPU_MAIN_RAM))
+			side_note_home(job, false);
+		if (job_advance(job))
+			worker_ready(job);
+	}
 }
 
 static bool is_idle(void)
@@ -148,6 +183,7 @@ static void *keep_watch(void *unused)
 			watch.last_progress = now;
 		was_idle = is_idle();
 		check_solo(now - watch.last_tick);
+		check_cpus();
 		watch.last_tick = now;
 		bool were_asleep = all_asleep();
 		job_retry_deferred();

@@ -83,6 +83,7 @@ bool has_work(const struct worker *worker);
 bool all_asleep(void);
 /* The workers that are asleep or searching. */
 unsigned idle_count(void);
+unsigned idle_count_on(unsigned node);
 /* Spins briefly, then sleeps until there may be work. */
 void idle_wait(struct worker *self);
 /* Sleeps until woken or for `timeout` nanoseconds, unless `busy` says that there is something to do. */

@@ -8,7 +8,14 @@
 #include <check.h>
 #include <starpu.h>
 
-enum { MOST_CHAINS = 32, STEPS = 200, WORDS = 8192, MEASURED = 10, ANYWHERE = STARPU_CPU | STARPU_CUDA };
+enum {
+	MOST_CHAINS = 32,
+	STEPS = 200,
+	WORDS = 8192,
+	MEASURED = 10,
+	WARMING = 30,
+	ANYWHERE = STARPU_CPU | STARPU_CUDA
+};
 
 static struct chain {
 	starpu_data_handle_t handle;
@@ -187,22 +194,24 @@ static void block(void *buffers[], void *unused)
 	(void)buffers;
 	(void)unused;
 	blocked++;
-	await(&counted, MEASURED + STEPS);
+	await(&counted, MEASURED + WARMING + STEPS);
 }
 
+/* The tasks are first slower on a CPU, and then so quick that they skip placement. */
 START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
 {
-	static struct starpu_codelet either = {.cpu_funcs = {count_slowly},
-					       .cuda_funcs = {count_one},
-					       .cuda_flags = {STARPU_CUDA_ASYNC},
-					       .model = &history};
+	static struct starpu_codelet either = {
+		.cuda_funcs = {count_one}, .cuda_flags = {STARPU_CUDA_ASYNC}, .model = &history};
 	static struct starpu_codelet blocker = {.cpu_funcs = {block}};
+	either.cpu_funcs[0] = _i ? count_one : count_slowly;
 	start("");
 	for (int i = 0; i < MEASURED; i++)
 		ck_assert_int_eq(starpu_task_insert(&either, STARPU_EXECUTE_WHERE,
 						    i % 2 ? STARPU_CPU : STARPU_CUDA, STARPU_TASK_SYNCHRONOUS,
 						    1, 0),
 				 0);
+	for (int i = 0; i < WARMING; i++)
+		ck_assert_int_eq(starpu_task_insert(&either, STARPU_TASK_SYNCHRONOUS, 1, 0), 0);
 	for (int i = 0; i < 2; i++)
 		ck_assert_int_eq(starpu_task_insert(&blocker, 0), 0);
 	await(&blocked, 2);
@@ -211,7 +220,7 @@ START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
 		ck_assert_int_eq(starpu_task_insert(&either, 0), 0);
 	starpu_resume();
 	starpu_shutdown();
-	ck_assert_int_eq(counted, MEASURED + STEPS);
+	ck_assert_int_eq(counted, MEASURED + WARMING + STEPS);
 }
 END_TEST
 
@@ -301,7 +310,7 @@ int main(void)
 	tcase_add_test(tests, a_lone_chain_leaves_a_slower_device);
 	tcase_add_test(tests, quick_tasks_follow_large_data_to_the_device);
 	tcase_add_test(tests, chains_seldom_change_sides);
-	tcase_add_test(tests, a_device_takes_back_what_blocked_cpus_were_given);
+	tcase_add_loop_test(tests, a_device_takes_back_what_blocked_cpus_were_given, 0, 2);
 	tcase_add_test(tests, an_urgent_task_placed_on_cpus_goes_before_their_own);
 	tcase_add_test(tests, an_urgent_task_stays_off_a_slower_cpu);
 	return run_case("sides", tests);
