@@ -36,7 +36,7 @@ static double started_backlog(struct placement *placement, unsigned node)
 }
 
 /* A job whose successors the device awaits gains nothing by missing its usual pipeline, since they will join
- * that at the back. That is assumed of an urgent job, and of one that a far slower CPU takes. */
+ * that at the back. That is assumed of an urgent job, and of one that a slower CPU takes. */
 double placement_avoided(struct placement *placement, unsigned node, bool awaited)
 {
 	return greater(0, started_backlog(placement, node) - (awaited ? DEPTH_ALONE : 0));
@@ -98,7 +98,7 @@ double placement_gain(struct placement *placement, unsigned thief, unsigned vict
 				? SLOW_MARGIN
 				: 1;
 	const struct lineup *line = &placement->lines[victim];
-	bool slow_cpu = thief == STARPU_MAIN_RAM && length > FAR_SLOWER * length_there;
+	bool slow_cpu = thief == STARPU_MAIN_RAM && length > length_there;
 	double gain = placement_avoided(placement, victim, slow_cpu) +
 		      (load_relaxed(&line->work) - item->share) * (explores ? rounds_left(line, job) : 1) +
 		      placement->alpha * (length_there - margin * length);
@@ -197,8 +197,7 @@ static const struct offer *earliest_of(const struct placement *placement, const 
 static bool jumps_line(const struct lineup *line, const struct job *job)
 {
 	uint64_t key = job_key(job->priority, job->number);
-	return load_relaxed(&line->count) &&
-	       (key < load_relaxed(&line->first_key) || key >> 32 < load_relaxed(&line->late_key) >> 32);
+	return key < load_relaxed(&line->first_key) || key >> 32 < load_relaxed(&line->late_key) >> 32;
 }
 
 /* A second look before CPUs get a job, since a critical one would hold up the device: they must wait for the
@@ -209,9 +208,9 @@ static bool device_is_sooner(struct placement *placement, const struct job *job,
 	data_lock();
 	double ready = data_glance(job->accesses, job->count, STARPU_MAIN_RAM).ready;
 	data_unlock();
-	double start = jumps_line(&placement->lines[device->node], job)
-			       ? placement_avoided(placement, device->node, true)
-			       : device->backlog;
+	const struct lineup *line = &placement->lines[device->node];
+	bool urgent = load_relaxed(&line->count) ? jumps_line(line, job) : ready > 0;
+	double start = urgent ? placement_avoided(placement, device->node, true) : device->backlog;
 	return greater(ready, start) + cost_of(placement, device, false) <
 	       greater(ready, cpu->backlog) + cost_of(placement, cpu, false);
 }
