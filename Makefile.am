@@ -99,6 +99,7 @@ include tests/apps/dense.mk
 include tests/apps/nbody.mk
 include tests/mpi/local.mk
 include tests/trace/local.mk
+include tests/stored/local.mk
 if ORRERY_ENGINE
 include doc/examples/local.mk
 endif
