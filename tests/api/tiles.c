@@ -51,7 +51,7 @@ static void copy_by_tiles(struct tiling tiling)
 	for (uint32_t round = 1; round <= 3; round++) {
 		for (uint32_t i = 0; i < words; i++)
 			from[i] = (i + round) * 2654435761U;
-		starpu_data_handle_t handles[MOST_TILES][2];
+		starpu_data_handle_t handles[MOST_TILES][2] = {0};
 		for (size_t tile = 0; tile < tiles; tile++) {
 			handles[tile][0] = register_tile(from, tiling, tile);
 			handles[tile][1] = register_tile(from + words, tiling, tile);
