@@ -154,6 +154,14 @@ static struct spot find_own(struct earliest *earliest, const struct asker *asker
 				    : 0};
 }
 
+/* For a job that was placed on another node. */
+static struct job *adopt(struct job *job, unsigned node)
+{
+	if (job)
+		job->predicted = (float)model_length(job->entry, node, &(bool){false});
+	return job;
+}
+
 static struct job *take(struct earliest *earliest, const struct asker *asker, unsigned node)
 {
 	spin_lock(&earliest->lock);
@@ -165,10 +173,7 @@ static struct job *take(struct earliest *earliest, const struct asker *asker, un
 	uint32_t thieves = job ? note_change(earliest, (unsigned)spot.node) : 0;
 	spin_unlock(&earliest->lock);
 	context_wake(earliest->placement.context, thieves);
-	bool known = false;
-	if (job && spot.node != (int)node)
-		job->predicted = (float)model_length(job->entry, node, &known);
-	return job;
+	return spot.node == (int)node ? job : adopt(job, node);
 }
 
 static bool has_placed_work(struct earliest *earliest, unsigned node, bool uninvited)
@@ -190,13 +195,7 @@ static struct queue *find_movable(struct earliest *earliest, unsigned node)
 static struct job *take_from_pool(struct earliest *earliest, unsigned node)
 {
 	struct queue *queue = find_movable(earliest, node);
-	struct job *job = queue ? queue_take(queue, node_bit(node)) : NULL;
-	if (!job)
-		return NULL;
-	job->flags &= (uint16_t)~JOB_MOVABLE;
-	bool known = false;
-	job->predicted = (float)model_length(job->entry, node, &known);
-	return job;
+	return queue ? adopt(queue_take(queue, node_bit(node)), node) : NULL;
 }
 
 /* Returns null if the CPUs' line has a more urgent job than any in the pool. */

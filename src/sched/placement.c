@@ -5,7 +5,8 @@
  * - Among equal devices, data is updated where it was last written, and only stealing moves it.
  * - Between unequal hardware, a copy is charged in part to the later tasks that will use it.
  *
- * sched/side.c first rules out the CPUs or the devices, where that is plain. */
+ * sched/side.c first rules out the CPUs or the devices where that is plain, and has its own rules for brief
+ * jobs. */
 #include "sched/placement.h"
 
 #include "sched/model.h"

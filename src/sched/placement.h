@@ -16,7 +16,8 @@ struct placement {
 	const struct context *context;
 	unsigned options; /* POLICY_* */
 	double alpha, beta;
-	struct greedy *pool; /* work stealing among the CPUs, for jobs that no device will take from them */
+	struct greedy
+		*pool; /* work stealing among the CPUs, for their own jobs and the brief ones that they win */
 	_Atomic int64_t cpu_busy_until[STARPU_NMAXWORKERS];
 	struct lineup lines[STARPU_MAXNODES];
 };

@@ -3,6 +3,7 @@
 #include "graph/task.h"
 #include "sched/custom.h"
 #include "sched/model.h"
+#include "sched/side.h"
 #include <errno.h>
 
 struct sched_host sched_host;
@@ -76,12 +77,6 @@ static bool is_for_one_device(const struct job *job)
 	return job->entry && job->entry->size < SMALL_DATA && !(job->nodes & (job->nodes - 1));
 }
 
-/* Placing such a job would take longer than running it. It is placed after all if its data has moved. */
-static bool is_homely(const struct job *job)
-{
-	return job->entry && load_relaxed(&job->entry->homely) && (job->nodes & node_bit(STARPU_MAIN_RAM));
-}
-
 int sched_vet_slowly(struct job *job)
 {
 	int status = find_worker(job);
@@ -98,8 +93,9 @@ int sched_vet_slowly(struct job *job)
 		return status;
 	if (!load_relaxed(&sched_modes.elaborate)) {
 		bool unbound = job->worker == NO_WORKER && !(job->flags & JOB_RESTRICTED);
-		job->flags |=
-			unbound && (is_for_one_device(job) || is_homely(job)) ? sched_modes.plain_flag : 0;
+		job->flags |= unbound && (is_for_one_device(job) || side_is_homely(job))
+				      ? sched_modes.plain_flag
+				      : 0;
 		return 0;
 	}
 	status = context_admit(job);

@@ -100,11 +100,11 @@ uint32_t side_choose(struct placement *placement, struct job *job)
 void side_note_home(const struct job *job, bool at_home)
 {
 	struct model_entry *entry = job->entry;
-	bool known = false;
-	double on_cpu = model_length(entry, STARPU_MAIN_RAM, &known);
 	bool homely = at_home && (contexts[job->context].charter.policy->options & POLICY_REUSE) &&
 		      !model_has_cost_function(job->cl->model);
 	for (uint32_t rest = job->nodes & ~node_bit(STARPU_MAIN_RAM); rest && homely;) {
+		bool known = false;
+		double on_cpu = model_length(entry, STARPU_MAIN_RAM, &known);
 		double on_device = model_length(entry, take_bit(&rest), &known);
 		homely = known && on_cpu < on_device &&
 			 FAR_SLOWER * on_cpu < on_device * machine.on_node[STARPU_MAIN_RAM].count;
@@ -115,8 +115,7 @@ void side_note_home(const struct job *job, bool at_home)
 
 bool side_keeps_home(const struct job *job)
 {
-	if (!(job->flags & JOB_PLAIN) || !(job->nodes & node_bit(STARPU_MAIN_RAM)) || !job->entry ||
-	    !load_relaxed(&job->entry->homely))
+	if (!(job->flags & JOB_PLAIN) || !side_is_homely(job))
 		return false;
 	for (unsigned i = 0; i < job->count; i++)
 		if (!handle_direct(job->accesses[i].handle, job->accesses[i].mode)) {
