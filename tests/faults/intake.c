@@ -16,11 +16,6 @@ static bool completed(struct lane *lane, void *event)
 	return !(held_lanes >> lane->index & 1) && mock->completed(lane, event);
 }
 
-static double elapsed(struct lane *lane, void *start, void *end)
-{
-	return mock->elapsed(lane, start, end) / 4;
-}
-
 static void start(int worker_count)
 {
 	static struct driver driver;
@@ -29,9 +24,9 @@ static void start(int worker_count)
 		 worker_count);
 	set_variables(variables);
 	mock_install(FAULT_COUNT, 0);
+	mock_set_time(5);
 	driver = *(mock = drivers[0]);
 	driver.completed = completed;
-	driver.elapsed = elapsed;
 	drivers[0] = &driver;
 	held_lanes = 0;
 	started = gate = ended = 0;

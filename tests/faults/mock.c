@@ -1,8 +1,10 @@
 #include "tests/faults/mock.h"
 
 #include "drivers/driver.h"
+#include "tests/support/process.h"
 #include <malloc.h>
 #include <pthread.h>
+#include <starpu.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -324,6 +326,14 @@ void mock_install(enum fault fault, unsigned nth)
 	mock.fired = mock.broken[0] = mock.broken[1] = false;
 	drivers[0] = &driver;
 	drivers[1] = NULL;
+}
+
+void mock_start(const char *settings)
+{
+	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
+	set_variables(settings);
+	mock_install(FAULT_COUNT, 0);
+	require(starpu_init(NULL) == 0, "starpu_init failed");
 }
 
 void mock_set_time(double microseconds)

@@ -31,6 +31,8 @@ enum fault {
 
 /* Takes the place of all drivers, with CUDA workers. Device 0 fails in its nth such operation, from 0. */
 void mock_install(enum fault fault, unsigned nth);
+/* Starts the runtime with two CPU workers, one sound device and no stored models, or as the settings say. */
+void mock_start(const char *settings);
 /* What every operation is measured to take from now on. It starts at 20. */
 void mock_set_time(double microseconds);
 bool mock_has_fired(void);

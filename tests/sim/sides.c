@@ -47,11 +47,16 @@ static void note_device(void *buffers[], void *chain)
 	note_step(chain, false);
 }
 
-static void step_on_cpu(void *buffers[], void *chain)
+static void note_cpu_slowly(void *buffers[], void *chain)
 {
 	clock_spin((int64_t)cpu_microseconds * MICROSECOND);
+	note_cpu(buffers, chain);
+}
+
+static void step_on_cpu(void *buffers[], void *chain)
+{
 	++*(int *)STARPU_VECTOR_GET_PTR(buffers[0]);
-	note_step(chain, true);
+	note_cpu_slowly(buffers, chain);
 }
 
 static void increment(const void *counter)
@@ -86,18 +91,10 @@ static void submit_step(struct chain *chain, unsigned where)
 	submit(&step, chain->handle, chain, where);
 }
 
-static void start(const char *settings)
-{
-	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
-	set_variables(settings);
-	mock_install(FAULT_COUNT, 0);
-	ck_assert_int_eq(starpu_init(NULL), 0);
-}
-
 /* Each chain is first measured on both sides, and is left on the second. Returns the sums over the rest. */
 static struct chain *run_chains(int count, unsigned first, unsigned second)
 {
-	start("");
+	mock_start("");
 	for (struct chain *chain = chains; chain < chains + count; chain++) {
 		starpu_vector_data_register(&chain->handle, STARPU_MAIN_RAM, (uintptr_t)chain->words, WORDS,
 					    sizeof(int));
@@ -145,7 +142,7 @@ START_TEST(quick_tasks_follow_large_data_to_the_device)
 					      .nbuffers = 1,
 					      .modes = {STARPU_RW}};
 	/* The mock copies in no longer than it computes. */
-	start("STARPU_SCHED_BETA=10");
+	mock_start("STARPU_SCHED_BETA=10");
 	starpu_data_handle_t handle = NULL;
 	starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)bytes, sizeof bytes);
 	for (int i = 0; i < 2 * MEASURED; i++) {
@@ -204,7 +201,7 @@ START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
 		.cuda_funcs = {count_one}, .cuda_flags = {STARPU_CUDA_ASYNC}, .model = &history};
 	static struct starpu_codelet blocker = {.cpu_funcs = {block}};
 	either.cpu_funcs[0] = _i ? count_one : count_slowly;
-	start("");
+	mock_start("");
 	for (int i = 0; i < MEASURED; i++)
 		ck_assert_int_eq(starpu_task_insert(&either, STARPU_EXECUTE_WHERE,
 						    i % 2 ? STARPU_CPU : STARPU_CUDA, STARPU_TASK_SYNCHRONOUS,
@@ -224,12 +221,6 @@ START_TEST(a_device_takes_back_what_blocked_cpus_were_given)
 }
 END_TEST
 
-static void note_cpu_slowly(void *buffers[], void *chain)
-{
-	clock_spin((int64_t)cpu_microseconds * MICROSECOND);
-	note_cpu(buffers, chain);
-}
-
 /* The device's line is far longer than the task takes on a CPU, but the task would go to its front. */
 START_TEST(an_urgent_task_stays_off_a_slower_cpu)
 {
@@ -245,7 +236,7 @@ START_TEST(an_urgent_task_stays_off_a_slower_cpu)
 					       .nbuffers = 1,
 					       .modes = {STARPU_R}};
 	cpu_microseconds = 3000;
-	start("");
+	mock_start("");
 	mock_set_time(1000);
 	starpu_variable_data_register(&chains->handle, STARPU_MAIN_RAM, (uintptr_t)chains->words,
 				      sizeof chains->words);
@@ -289,7 +280,7 @@ START_TEST(an_urgent_task_placed_on_cpus_goes_before_their_own)
 		.cpu_funcs = {note_count}, .cuda_funcs = {note_count}, .model = &model};
 	static struct starpu_codelet own = {.cpu_funcs = {count_slowly}};
 	int before = STEPS;
-	start("STARPU_NCPU=1");
+	mock_start("STARPU_NCPU=1");
 	starpu_pause();
 	for (int i = 0; i < STEPS; i++)
 		ck_assert_int_eq(starpu_task_insert(&own, STARPU_PRIORITY, 1, 0), 0);

@@ -37,10 +37,7 @@ static void hold_for_a_cpu(void *buffers[], void *unused)
 
 static void start(const char *policy)
 {
-	set_variables("STARPU_NCPU=2;STARPU_NCUDA=1;STARPU_PERF_MODEL_DIR=/dev/null/none;STARPU_SILENT=1");
-	set_variables(policy);
-	mock_install(FAULT_COUNT, 0);
-	ck_assert_int_eq(starpu_init(NULL), 0);
+	mock_start(policy);
 	nodes[1].device->speed = SPEED;
 }
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A trace of ten million events is summed up and converted in 64 MiB. Each task is two events.
+# A trace of ten million events is summed up and converted in 32 MiB. Each task is two events.
 # shellcheck source=tests/trace/common.sh
 . "${top_srcdir:?}/tests/trace/common.sh"
 
